@@ -1,0 +1,1 @@
+"""Test calls: SDK clients, keys, experiments and history."""

@@ -1,0 +1,1 @@
+"""Models, their cache rules and prices, and what a call costs."""

@@ -1,0 +1,80 @@
+"""What is known of a model, and the way one target reaches it."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from cachewright.app.core.request import Api
+from cachewright.app.core.target import CacheMode, Target
+
+
+class Mechanism(StrEnum):
+    ANTHROPIC = "anthropic"
+    OPENAI_BREAKPOINTS = "openai_breakpoints"
+    OPENAI_AUTOMATIC = "openai_automatic"
+    GEMINI_IMPLICIT = "gemini_implicit"
+    GEMINI_EXPLICIT = "gemini_explicit"
+    LONGEST_PREFIX = "longest_prefix"
+
+
+class Tokenizer(StrEnum):
+    O200K = "o200k"
+    CLAUDE_OLD = "claude_old"
+    CLAUDE_NEW = "claude_new"
+    GEMMA = "gemma"
+
+
+@dataclass(frozen=True, slots=True)
+class Rates:
+    """USD per million tokens on one day. None is unknown."""
+
+    input: float | None = None
+    output: float | None = None
+    read: float | None = None
+    write_short: float | None = None  # replaces the input price; equal to it if no premium
+    write_long: float | None = None
+    storage_per_hour: float | None = None
+    long_context_above: int | None = None
+    long_context: "Rates | None" = None  # for the whole of a request above that size
+    batch: "Rates | None" = None
+    source: str = ""
+    checked: date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    id: str  # as it is sent
+    family: str  # without date or cloud spelling: claude-sonnet-4-5
+    name: str  # Claude Sonnet 4.5
+    provider: str  # anthropic, openai, google, or other
+    api: Api  # the first-party default
+    mechanism: Mechanism
+    tokenizer: Tokenizer
+    tokenizer_is_own: bool  # False where it only stands in for an unpublished one
+    rates: Rates
+    minimum: int | None = None  # None is unknown; a server without one has 0
+    minimum_assumed_from: str | None = None  # the predecessor's name, where that is the source
+    short_seconds: int | None = None
+    long_seconds: int | None = None
+    explicit_objects: bool = False  # Gemini cache objects are available
+    entry_interval: int | None = None  # automatic entries sit at multiples of this
+    reuse_needs_growth: int | None = None  # Gemini 4 rebills this tail unless as much is added
+    context_window: int | None = None
+    shutdown: date | None = None
+    rules_source: str = ""
+    rules_checked: date | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """A target with every default settled."""
+
+    target: Target
+    model: Model
+    api: Api
+    mode: CacheMode
+    mechanism: Mechanism
+    label: str  # unique among a layout's targets
+    platform: str = "first_party"  # or bedrock, vertex, azure, openrouter, self_hosted
+    base_url: str | None = None  # None is the SDK's own host

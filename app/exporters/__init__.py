@@ -1,0 +1,1 @@
+"""Requests as JSON and as code."""

@@ -1,0 +1,1 @@
+"""Reading what users paste and open."""

@@ -1,0 +1,1 @@
+"""The user's document, its edits and its file format."""

@@ -1,0 +1,1 @@
+"""Tokenizers, incremental counting, images and PDFs."""

@@ -1,0 +1,1 @@
+"""Arrival patterns, and running them through a cache."""

@@ -1,0 +1,1 @@
+"""Each API's request bodies and replies."""

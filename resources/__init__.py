@@ -1,0 +1,1 @@
+"""Model data, examples, icons and the report template."""
