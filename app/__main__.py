@@ -1,0 +1,4 @@
+from cachewright.app.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""The FILE argument and the --model option that most commands share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from cachewright.app.core.errors import UserError
+from cachewright.app.core.target import Target
+from cachewright.app.layout.document import Layout
+
+FileArgument = Annotated[
+    str, typer.Argument(help="A layout, example:NAME, a request, code or a log; - reads stdin.")
+]
+ModelsOption = Annotated[
+    list[str] | None,
+    typer.Option("--model", "-m", help="Use this model, not the layout's targets. Repeatable."),
+]
+
+
+def with_models(layout: Layout, models: Sequence[str] | None) -> Layout:
+    """A model that the layout already targets keeps that target's settings."""
+    if not models and not layout.targets:
+        raise UserError("The layout has no targets. Name a model with --model.")
+    own = {t.model: t for t in reversed(layout.targets)} | {t.id: t for t in layout.targets}
+    chosen = dict.fromkeys(own.get(model) or Target(model) for model in models or ())
+    return replace(layout, targets=tuple(chosen) or layout.targets)

@@ -1,0 +1,63 @@
+"""The entry point. It loads only the command that was asked for, so each starts quickly."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cachewright.app.core.errors import UserError
+
+if TYPE_CHECKING:
+    from cachewright.app.cli.window import WindowRequest
+
+COMMANDS = {
+    "predict": "Tokens, cache use and cost of each request",
+    "check": "Why the cache misses, and what that costs",
+    "import": "Infer a layout from requests, code or a log",
+    "export": "The request, or code that sends it",
+    "compare": "Monthly cost on each model",
+    "optimize": "Find the cheapest layout",
+    "send": "Make test calls and show the real cache usage",
+    "report": "Write the savings report",
+    "models": "List the models, with sources and dates",
+}
+
+
+def _open_window(request: "WindowRequest") -> int:
+    from cachewright.widgets.launch import launch
+
+    return launch(request.source, request.page, request.screenshot, request.theme, request.size)
+
+
+def _write_report(report: Any, path: Path) -> None:
+    raise UserError("The report is not built yet.")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()
+    import typer
+
+    arguments = sys.argv[1:] if arguments is None else arguments
+    name = arguments[0] if arguments and arguments[0] in COMMANDS else None
+    module = import_module(
+        f"cachewright.app.cli.{'import_' if name == 'import' else name or 'window'}"
+    )
+    listing = "\n".join(f"  {command:10}{summary}" for command, summary in COMMANDS.items())
+    program = typer.Typer(
+        add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
+    program.command(epilog=None if name else f"\b\nCommands, each with its own --help:\n{listing}")(
+        module.command
+    )
+    try:
+        program(
+            arguments[bool(name) :],
+            prog_name=f"cachewright {name or ''}".strip(),
+            obj=_write_report if name == "report" else _open_window,
+        )
+    except UserError as error:
+        print(f"cachewright: {error}", file=sys.stderr)
+        sys.exit(2)
