@@ -1,0 +1,188 @@
+"""The requests that a Python snippet would send. It is parsed, never run."""
+
+import ast
+import json
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from cachewright.app.core.request import Api, Json
+from cachewright.app.importers.gateways import unpacked
+from cachewright.app.importers.loose_json import strict
+from cachewright.app.importers.problems import TOO_DEEP, Problem
+from cachewright.app.importers.python_values import Unknown, Values, dotted
+
+_SDK_CALLS = {
+    Api.CHAT: r"(?:completions|ChatCompletion)\.(?:a?create|stream|parse)|(?:^|\.)a?completion",
+    Api.MESSAGES: r"messages\.(?:create|stream|parse|count_tokens)",
+    Api.RESPONSES: r"responses\.(?:create|stream|parse)",
+    Api.GENERATE_CONTENT: r"generate_content(?:_stream|_async)?",
+    Api.INTERACTIONS: r"interactions\.create",
+}
+_ANY_SDK_CALL = re.compile(rf"(?:{'|'.join(_SDK_CALLS.values())})\(")
+_MAY_BE_CODE = re.compile(rf"{_ANY_SDK_CALL.pattern}|\b(?:messages|contents|input)[\"”']?\s*[=:]")
+_PROMPTS = ("messages", "contents", "input")
+_STRAIGHT = str.maketrans("“”‘’\u00a0", "\"\"'' ")
+_CURLY_DELIMITER = re.compile(
+    r"(?<=[=(\[{,:+\s])[fr]?[“‘]{1,3}|[”’]{1,3}(?=\s*(?:[,:)\]}+]|$))", re.M
+)
+_NOT_PYTHON = re.compile(r"^(?:>>> ?|\.\.\. |[!%]pip .*|pip install .*)", re.MULTILINE)
+# GenerateContentConfig fields that the SDK sends beside `contents`; the rest go in generationConfig.
+_GEMINI_TOP_LEVEL = (
+    "system_instruction",
+    "tools",
+    "tool_config",
+    "safety_settings",
+    "cached_content",
+)
+_GEMINI_CLIENT_SIDE = ("http_options", "automatic_function_calling")
+
+
+def python_calls(
+    text: str, names: dict[str, None], faults: list[Problem]
+) -> list[tuple[int, Json]]:
+    if not _MAY_BE_CODE.search(text):
+        return []
+    try:
+        calls = list(_calls(_parse(text), Values(names)))
+        return [(line, strict(json.dumps(record))) for line, record in calls]
+    except SyntaxError as error:
+        if _ANY_SDK_CALL.search(text) and "```" not in text and len(text.split("\n\n")) < 40:
+            faults.append(Problem(error.lineno or 1, "It is not valid Python."))
+    except (RecursionError, MemoryError):
+        faults.append(Problem(1, TOO_DEEP))
+    except ValueError as error:
+        faults.append(Problem(1, TOO_DEEP if str(error) == TOO_DEEP else "It is not valid Python."))
+    return []
+
+
+def _parse(text: str) -> ast.Module:
+    """Curly quotes are straightened only if they must be: inside a prompt they are its text."""
+    with warnings.catch_warnings(action="ignore"):
+        with suppress(SyntaxError):
+            return ast.parse(text)
+        text = textwrap.dedent(_NOT_PYTHON.sub("", text))
+        for attempt in (text, _CURLY_DELIMITER.sub(lambda m: m[0].translate(_STRAIGHT), text)):
+            with suppress(SyntaxError):
+                return ast.parse(attempt)
+        return ast.parse(text.translate(_STRAIGHT))
+
+
+def _in_order(node: ast.AST) -> Iterator[ast.AST]:
+    """Children first, as they would be evaluated. Functions follow the names they may use."""
+    children = list(ast.iter_child_nodes(node))
+    if isinstance(node, ast.Module):
+        children.sort(
+            key=lambda c: isinstance(c, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+        )
+    if isinstance(node, ast.For):
+        children.sort(key=lambda child: child is not node.target)
+    for child in children:
+        yield from _in_order(child)
+    yield node
+
+
+def _calls(tree: ast.Module, values: Values) -> Iterator[tuple[int, Json]]:
+    sent = False
+    literals: list[tuple[int, Json]] = []
+    for node in _in_order(tree):
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
+                ast.Name(name), _, ast.expr() as value
+            ):
+                result = values.of(value)
+                values.known[name] = values.unknown(name) if isinstance(result, Unknown) else result
+                if isinstance(result, dict) and any(field in result for field in _PROMPTS):
+                    literals.append((node.lineno, {"request": result}))
+            case ast.AugAssign(ast.Name(name) as target, operator, value):
+                result = values.combine(values.of(target), operator, values.of(value))
+                values.known[name] = values.unknown(name) if result is None else result
+            case ast.arg(name):
+                values.known.pop(name, None)
+            case ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" as how), [item]):
+                if isinstance(listed := values.known.get(name), list):
+                    added = values.of(item)
+                    listed += added if how == "extend" and isinstance(added, list) else [added]
+            case ast.Call() if record := _record(node, values):
+                sent = True
+                yield node.lineno, record
+    if not sent:
+        yield from literals
+
+
+def _record(call: ast.Call, values: Values) -> Json | None:
+    path = dotted(call.func)
+    api = next(
+        (api for api, ending in _SDK_CALLS.items() if re.search(f"(?:{ending})$", path)), None
+    )
+    if path.endswith((".post", ".invoke_model")):
+        named = values.keywords(call)
+        body = unpacked(named.get("json") or named.get("data") or named.get("body"))
+        url = str(values.of(call.args[0]) if call.args else named.get("url", ""))
+        record = {"url": url.partition("?")[0], "model": named.get("modelId"), "request": body}
+        return record if isinstance(body, dict) else None
+    if api is None and not any(keyword.arg in _PROMPTS[:2] for keyword in call.keywords):
+        return None
+    body = values.keywords(call)
+    if api is None and ("model" not in body or path.endswith("dict")):
+        return None
+    if isinstance(extra := body.pop("extra_body", None), dict):
+        body |= extra
+    if api is Api.GENERATE_CONTENT:
+        return _gemini(body, values.of(call.args[0]) if call.args else None, values)
+    if not any(field in body for field in _PROMPTS):
+        return None
+    for field in ("messages", "input"):
+        if isinstance(body.get(field), list):
+            body[field] = [
+                {"role": "user", "content": m} if isinstance(m, Unknown) else m for m in body[field]
+            ]
+    return {"api": api, "request": body}
+
+
+def _gemini(arguments: Json, positional: Any, values: Values) -> Json:
+    model = arguments.get("model")
+    record = {"api": Api.GENERATE_CONTENT, "model": None if isinstance(model, Unknown) else model}
+    record["request"] = body = _gemini_body(
+        arguments.get("contents", positional), arguments.get("config")
+    )
+    for made in values.known.values():
+        named = (
+            isinstance(made, dict) and "name" in made and made["name"] == body.get("cachedContent")
+        )
+        if named and isinstance(config := made.get("config"), dict):
+            cached = _gemini_body(
+                config.get("contents", []), {k: v for k, v in config.items() if k != "contents"}
+            )
+            record["cache_object"] = cached.pop("generationConfig", {}) | cached
+    return record
+
+
+def _gemini_body(contents: Any, config: Any) -> Json:
+    """What google-genai makes of its looser arguments."""
+    body: Json = {"contents": _gemini_contents(contents)}
+    for name, value in config.items() if isinstance(config, dict) else ():
+        if name == "system_instruction":
+            value = next(iter(_gemini_contents(value)), None)
+        if name not in _GEMINI_CLIENT_SIDE and value is not None:
+            place = body if name in _GEMINI_TOP_LEVEL else body.setdefault("generationConfig", {})
+            if not isinstance(value, Unknown) or place is body:
+                place[re.sub(r"_(.)", lambda m: m[1].upper(), name)] = value
+    return body
+
+
+def _gemini_contents(given: Any) -> list[Json]:
+    contents: list[Json] = []
+    loose_parts: list[Any] | None = None
+    for item in given if isinstance(given, list) else [] if given is None else [given]:
+        if isinstance(item, dict) and "parts" in item:
+            contents.append(item)
+            loose_parts = None
+            continue
+        if loose_parts is None:
+            contents.append({"parts": (loose_parts := []), "role": "user"})
+        loose_parts.append(item if isinstance(item, dict) else {"text": str(item)})
+    return contents
