@@ -58,6 +58,7 @@ class Outcome(NamedTuple):
     miss: Miss | None = None
     missed_tokens: int = 0  # the size of the entry that went unread
     refusal: Refusal | None = None
+    created: int = 0  # a Gemini cache object made for this call, which then reads it
 
     def usage(self, case: Case = Case.EXPECTED, output: float | None = None) -> Usage:
         read: float = self.read
@@ -68,9 +69,10 @@ class Outcome(NamedTuple):
         gained = max(read - self.read, 0)
         long = max(self.write_long - gained, 0)
         short = max(self.write_short - max(gained - self.write_long, 0), 0)
-        return Usage(
-            Basis.PREDICTED, self.input_tokens, read, short, long, output, self.stored_token_hours
-        )
+        if self.write_short:  # what is not read after all is written
+            short += max(self.read - read, 0)
+        stored = self.stored_token_hours, self.created
+        return Usage(Basis.PREDICTED, self.input_tokens, read, short, long, output, *stored)
 
 
 class Cache(Protocol):

@@ -20,6 +20,7 @@ class Usage:
     write_long: float | None = None
     output: float | None = None  # reasoning included
     stored_token_hours: float = 0.0
+    created: float = 0.0  # put into Gemini cache objects: billed as writes, on top of the prompt
 
     @property
     def written(self) -> float | None:

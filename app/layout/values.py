@@ -20,6 +20,7 @@ class Moment(NamedTuple):
     conversation: int = 0
     turn: int = 0
     earlier: tuple[float, ...] = ()  # when the turns before were sent, if not evenly
+    draw: int | None = None  # picks its one of N, if its conversation's number is not to
 
     def next_turn(self, gap: float = TURN_GAP_SECONDS) -> "Moment":
         earlier = (*(self.at_turn(turn).at for turn in range(self.turn)), self.at)
@@ -39,7 +40,8 @@ def identity(rate: Rate, moment: Moment) -> tuple[int, int]:
         case Changes.CLOCK:
             return 0, int(moment.at // rate.seconds)
         case Changes.ONE_OF:
-            return 0, _draw(moment.conversation) % rate.count
+            draw = _draw(moment.conversation) if moment.draw is None else moment.draw
+            return 0, draw % rate.count
         case Changes.USER:
             return 0, moment.user
         case Changes.CONVERSATION:
