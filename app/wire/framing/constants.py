@@ -1,0 +1,69 @@
+"""The framing of one model, read from resources/framing.toml."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from cachewright.app.core.request import Api
+
+ToolStyle = Literal["json", "typescript", "fields"]
+
+_VERSION = re.compile(r"(?<![\d.])(\d)(?:[.-](\d{1,2})(?!\d))?")
+
+
+@dataclass(frozen=True, slots=True)
+class Framing:
+    """Whole numbers are tokens."""
+
+    tool_style: ToolStyle  # how a definition is written out for the model
+    reply: int = 0  # opens the reply, after everything that can be cached
+    system: int = 0  # each system message
+    message: int = 0  # each user message
+    assistant: int = 0  # each assistant message
+    merges_turns: bool = False  # consecutive messages of one role share their framing
+    part: int = 0  # each text part after a message's first
+    tools_opening: int = 0  # the tool prompt, ahead of the definitions
+    tools_closing: int = 0  # the rest of it, behind the system text
+    tools_alone: int = 0  # added when there is no system message for the tools to join
+    forced_choice: int = 0  # added when some tool must be called
+    named_choice: int = 0  # added to that when the tool is named
+    no_choice: int = 0  # added when none may be called
+    serial_tools: int = 0  # added when parallel calls are off and no call is forced
+    tool: int = 0  # each definition
+    strict_tool: int = 0  # added for a strict one
+    schema_node: float = 0  # each type in a schema, in the "fields" style
+    call: int = 0  # each tool call
+    parallel_call: int = 0  # added for each call that follows another
+    argument: int = 0  # each argument of a call
+    result: int = 0  # each tool result
+    manual_thinking: int = 0  # thinking with a budget
+    output_schema: int = 0  # around a schema for the reply
+    counts_output_schema: bool = True
+    image: int = 0  # around each image
+    document: int = 0  # around each document
+    keeps_thinking: bool = True  # earlier turns' thinking stays in the prompt
+    default_effort: str = ""
+    default_thinking: str = ""
+    text_error: float = 0  # relative, at the 90th percentile, without tools
+    tools_error: float = 0  # the same, with tools
+
+
+@cache
+def _layers() -> dict[str, Any]:
+    return tomllib.loads(files("cachewright.resources").joinpath("framing.toml").read_text("utf-8"))
+
+
+@cache
+def framing_of(provider: str, family: str, api: Api) -> Framing:
+    """Each layer that fits overrides those before it, so a new model inherits the latest."""
+    found = _VERSION.search(family)
+    version = [int(found[1]), int(found[2] or 0)] if found else [99, 0]
+    values: dict[str, Any] = {}
+    for layer in _layers().get(provider, _layers()["other"]):
+        fits = version >= layer.get("since", []) and re.search(layer.get("only", ""), family)
+        if fits and layer.get("api", api) == api:
+            values |= layer
+    return Framing(**{key: values[key] for key in values.keys() - {"since", "only", "api"}})

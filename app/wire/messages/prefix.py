@@ -1,0 +1,155 @@
+"""Reads an Anthropic Messages body."""
+
+from cachewright.app.catalog.model import Model
+from cachewright.app.core.prefix import Content
+from cachewright.app.core.request import BodyPath, Json, Request
+from cachewright.app.wire.pieces import (
+    MARKER_FIELDS,
+    Declaration,
+    Media,
+    Piece,
+    Prompt,
+    as_result,
+    cache_control_of,
+    call_piece,
+    media_piece,
+    opaque_piece,
+    thinking_piece,
+    tool_piece,
+    unmarked_json,
+)
+from cachewright.app.wire.shapes import (
+    as_object,
+    items_at,
+    json_text,
+    misshapen,
+    object_at,
+    one_or_more_at,
+    other_fields,
+    text_at,
+)
+
+_MESSAGE = frozenset({"role", "content"})
+_TEXT = MARKER_FIELDS | {"type", "text"}
+_CALL = MARKER_FIELDS | {"type", "name", "input", "caller"}
+_RESULT = MARKER_FIELDS | {"type", "content", "is_error"}
+_SOURCED = MARKER_FIELDS | {"type", "source", "citations"}
+_WEB_TOOLS = ("web_search", "web_fetch")
+
+
+def read_prompt(request: Request, model: Model) -> Prompt:
+    body = request.body
+    prompt = Prompt(
+        options=_options(body),
+        automatic=cache_control_of(body, ()),
+        prewarm=body.get("max_tokens") == 0,
+    )
+    _add_tools(prompt, body)
+    prompt.add("system", _blocks(prompt, body, "system", ()))
+    for item, path in items_at(body, "messages"):
+        message = as_object(item, path)
+        role = text_at(message, "role", path, required=True)
+        if role not in ("user", "assistant", "system"):
+            raise misshapen((*path, "role"), "user, assistant or system")
+        pieces, hidden = _blocks(prompt, message, "content", path), other_fields(message, _MESSAGE)
+        if hidden and not pieces:  # a system entry that only changes settings
+            pieces = [Piece(Content.OPAQUE, path, markable=False)]
+        prompt.add(role, pieces, hidden)
+    if body.get("mcp_servers"):
+        prompt.missing.append("the tools of MCP servers")
+    return prompt
+
+
+def _options(body: Json) -> Json:
+    choice, output = object_at(body, "tool_choice"), object_at(body, "output_config")
+    mode = text_at(choice, "type", ("tool_choice",))
+    return {
+        "tool_choice": mode,
+        "forced_tool": text_at(choice, "name", ("tool_choice",)),
+        "parallel_tool_calls": not choice.get("disable_parallel_tool_use"),
+        "thinking": object_at(body, "thinking"),
+        "effort": output.get("effort"),
+        "output_format": object_at(output, "format", ("output_config",))
+        or object_at(body, "output_format"),
+        "speed": body.get("speed"),
+    }
+
+
+def _add_tools(prompt: Prompt, body: Json) -> None:
+    pieces = []
+    for item, path in items_at(body, "tools"):
+        tool = as_object(item, path)
+        kind, marker = text_at(tool, "type", path), cache_control_of(tool, path)
+        declaration = None
+        if kind in ("", "custom"):
+            declaration = Declaration(
+                text_at(tool, "name", path, required=True),
+                text_at(tool, "description", path),
+                object_at(tool, "input_schema", path),
+                bool(tool.get("strict")),
+            )
+        piece = tool_piece(tool, path, declaration)
+        piece.marker = marker
+        if tool.get("defer_loading"):
+            if marker:  # kept only so that the cache model can refuse it
+                pieces.append(Piece(Content.TOOL, path, marker=marker, markable=False))
+        elif kind.startswith(_WEB_TOOLS) and not marker:  # these change the system text instead
+            prompt.options["web_tools"] = prompt.options.get("web_tools", "") + piece.text
+            prompt.missing.append(piece.uncountable)
+        else:
+            pieces.append(piece)
+            if tool.get("allowed_callers", ["direct"]) != ["direct"]:
+                prompt.missing.append("the provider's own text for programmatic tool calls")
+    prompt.add_tools(pieces)
+
+
+def _blocks(prompt: Prompt, owner: Json, key: str, path: BodyPath) -> list[Piece]:
+    pieces = []
+    for item, place in one_or_more_at(owner, key, path):
+        if isinstance(item, str):
+            if item or key != "system":
+                pieces.append(Piece(Content.TEXT, place, item, markable=bool(item)))
+            continue
+        block = as_object(item, place)
+        pieces += _block(prompt, block, place)
+        if marker := cache_control_of(block, place):
+            pieces[-1].marker = marker
+    return pieces
+
+
+def _block(prompt: Prompt, block: Json, path: BodyPath) -> list[Piece]:
+    match block.get("type"):
+        case "text":
+            text = text_at(block, "text", path, required=True)
+            hidden = other_fields(block, _TEXT)
+            return [Piece(Content.TEXT, path, text, hidden, markable=bool(text))]
+        case "tool_use":
+            name, arguments = text_at(block, "name", path), block.get("input")
+            return [call_piece(path, name, arguments, other_fields(block, _CALL))]
+        case "tool_result":
+            hidden = other_fields(block, _RESULT) + ("error" if block.get("is_error") else "")
+            return as_result(_blocks(prompt, block, "content", path), path, hidden)
+        case "thinking" | "redacted_thinking":
+            return [thinking_piece(path, text_at(block, "thinking", path), unmarked_json(block))]
+        case "image" | "document" | "search_result":
+            if object_at(block, "citations", path).get("enabled"):
+                prompt.options["citations"] = True
+            return [_sourced(prompt, block, path)]
+    return [opaque_piece(block, path)]
+
+
+def _sourced(prompt: Prompt, block: Json, path: BodyPath) -> Piece:
+    hidden = other_fields(block, _SOURCED)
+    if block["type"] == "search_result":
+        source, place = block, path
+    else:
+        source, place = object_at(block, "source", path), (*path, "source")
+    match source.get("type"):
+        case "text":
+            return Piece(Content.DOCUMENT, path, text_at(source, "data", place), hidden)
+        case "content" | "search_result":
+            text = "\n".join(part.text for part in _blocks(prompt, source, "content", place))
+            return Piece(Content.DOCUMENT, path, text, hidden + json_text(block.get("source")))
+        case "base64":
+            return media_piece(block["type"], path, Media(text_at(source, "data", place)), hidden)
+    return media_piece(block["type"], path, Media(""), hidden + json_text(source))
