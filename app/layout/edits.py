@@ -21,9 +21,13 @@ def unused_name(wanted: str, taken: Container[str], separator: str = " ") -> str
     return next(name for name in numbered if name not in taken)
 
 
+def slug(name: str) -> str:
+    """Fit for an id or a file name."""
+    return re.sub(r"\W+", "-", name.lower())[:40].strip("-") or "untitled"
+
+
 def _unused_id(layout: Layout, name: str) -> str:
-    slug = re.sub(r"\W+", "-", name.lower())[:40].strip("-") or "block"
-    return unused_name(slug, {block.id for block in layout.blocks}, "-")
+    return unused_name(slug(name), {block.id for block in layout.blocks}, "-")
 
 
 def _with_blocks(layout: Layout, blocks: Iterable[Block]) -> Layout:

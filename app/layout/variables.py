@@ -87,7 +87,8 @@ def mentions(text: str) -> list[Mention]:
 
 
 def _rewrite(text: str, spell: Callable[[Mention], str]) -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for mention in _scan(text):
         pieces += text[done : mention.start - mention.backslashes], spell(mention)
         done = mention.end

@@ -76,7 +76,7 @@ def test_values_typed_by_hand_stay_as_written():
         ("cachewright: 1\nblocks:\n- {id: a, name: A}\n- {id: a, name: B}", "line 4: two blocks"),
         ("cachewright: 1\ntitle: a\ntitle: b", "line 3: “title” is given twice"),
         ("cachewright: 1\na: &x [1]\nb: *x", "line 3: .*aliases"),
-        ("cachewright: 1\na: " + "[" * 100_000, "line 2: nesting"),
+        ("cachewright: 1\na: " + "[" * 100_000, "line 2: .*nesting"),
         ("cachewright: 1\n\ntitle: \x01", "line 3"),
     ],
     ids=range(10),

@@ -1,0 +1,97 @@
+"""A process that runs jobs one at a time. Counting holds the GIL, so a thread would not do."""
+
+import multiprocessing
+import pickle
+import signal
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from ctypes import c_bool
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from cachewright.app.core.errors import UserError
+from cachewright.app.core.progress import Cancelled, Listener, listening
+
+_PROGRESS_SECONDS = 0.1
+_SPAWN = multiprocessing.get_context("spawn")
+
+
+class WorkerDied(UserError):
+    pass
+
+
+class JobCrashed(Exception):
+    """A bug in a job. The message is the worker's traceback."""
+
+
+def _serve(connection: Connection, cancelled: c_bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    told = 0.0
+
+    def listen(fraction: float, doing: str) -> None:
+        nonlocal told
+        if cancelled.value:
+            raise Cancelled
+        if (now := time.monotonic()) - told > _PROGRESS_SECONDS:
+            told = now
+            connection.send(("progress", (fraction, doing)))
+
+    with suppress(EOFError, OSError), listening(listen):  # until the window goes away
+        while request := connection.recv_bytes():
+            told = time.monotonic()
+            try:
+                function, arguments = pickle.loads(request)
+                reply = pickle.dumps(("result", function(*arguments)))
+            except Cancelled:
+                reply = pickle.dumps(("error", Cancelled()))
+            except UserError as error:
+                reply = pickle.dumps(("error", UserError(str(error))))
+            except Exception:
+                reply = pickle.dumps(("error", JobCrashed(traceback.format_exc())))
+            connection.send_bytes(reply)
+
+
+class Worker:
+    """`run` blocks its thread; `cancel` and `stop` may be called from another."""
+
+    def __init__(self) -> None:
+        self._cancelled = _SPAWN.RawValue(c_bool)
+        self._process: BaseProcess | None = None
+
+    def start(self) -> None:
+        if self._process and self._process.is_alive():
+            return
+        self._connection, theirs = _SPAWN.Pipe()
+        process = _SPAWN.Process(target=_serve, args=(theirs, self._cancelled), daemon=True)
+        process.start()
+        theirs.close()
+        self._process = process
+
+    def run(
+        self, function: Callable[..., Any], arguments: tuple[Any, ...], listen: Listener
+    ) -> Any:
+        self.start()
+        try:
+            self._connection.send((function, arguments))
+            while (reply := self._connection.recv())[0] == "progress":
+                listen(*reply[1])
+        except (EOFError, OSError):
+            self.stop()
+            raise WorkerDied(
+                "The background process stopped and has been restarted. Your work is unaffected."
+            ) from None
+        if reply[0] == "error":
+            raise reply[1]
+        return reply[1]
+
+    def cancel(self, cancelled: bool = True) -> None:
+        """Takes effect when the job next reports progress, and holds until it is withdrawn."""
+        self._cancelled.value = cancelled
+
+    def stop(self) -> None:
+        if process := self._process:
+            process.kill()
+            process.join()

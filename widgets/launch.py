@@ -1,0 +1,131 @@
+"""Starting the window, or taking its picture."""
+
+import os
+import sys
+from ctypes import CDLL
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from cachewright.app.analysis.opening import names_layout, open_document, open_layout
+from cachewright.app.analysis.worker import Worker
+from cachewright.app.core.errors import UserError
+from cachewright.app.core.files import write_atomically
+from cachewright.app.layout.examples import FIRST_EXAMPLE
+from cachewright.widgets.parts.basics import icon
+from cachewright.widgets.shell.crashes import catch_exceptions
+from cachewright.widgets.window import Window
+
+_X11_PACKAGES = {
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+}
+
+
+def _check_display() -> None:
+    """Qt would abort here with a message that names no cure."""
+    if sys.platform != "linux" or {"QT_QPA_PLATFORM", "WAYLAND_DISPLAY"} & os.environ.keys():
+        return
+    if not os.environ.get("DISPLAY"):
+        raise UserError("There is no display. The commands and --screenshot work without one.")
+    missing = []
+    for library, package in _X11_PACKAGES.items():
+        try:
+            CDLL(library)
+        except OSError:
+            missing.append(package)
+    if missing:
+        raise UserError(f"Qt needs more libraries. Try: sudo apt install {' '.join(missing)}")
+
+
+def application(*, offscreen: bool) -> QApplication:
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+    if not offscreen:
+        _check_display()
+    started = QApplication(["cachewright", *(["-platform", "offscreen"] if offscreen else [])])
+    started.setApplicationName("Cachewright")
+    started.setDesktopFileName("cachewright")
+    return started
+
+
+def launch(
+    source: str | None,
+    page: str | None,
+    screenshot: Path | None,
+    theme: str | None,
+    size: tuple[int, int] | None,
+) -> int:
+    app = application(offscreen=screenshot is not None)
+    window = Window(Worker(), Worker(), theme)
+    try:
+        if screenshot:
+            window.setFixedSize(*size or (1440, 900))
+            _take_picture(window, source or FIRST_EXAMPLE, page or "design", screenshot)
+            return 0
+        if size:
+            window.resize(*size)
+        catch_exceptions(window.session)
+        after_paint = Qt.ConnectionType.QueuedConnection.value
+        once = Qt.ConnectionType(after_paint | Qt.ConnectionType.SingleShotConnection.value)
+        window.painted.connect(lambda: _start(window, source, page or "design"), once)
+        window.show()
+        return app.exec()
+    finally:
+        window.shut_down()
+
+
+def _start(window: Window, source: str | None, page: str) -> None:
+    session = window.session
+    session.jobs.warm_up()
+    session.live.warm_up()
+    window.setWindowIcon(icon("cachewright"))
+    window.page("design")
+    window.show_page(page)
+    if source == "-":
+        session.replace_document(open_layout(source))
+    elif source and not names_layout(source):
+        window.documents.new()
+        window.documents.open(source)
+    else:
+        window.documents.open(source or session.preferences.last or FIRST_EXAMPLE, or_example=True)
+    window.recovery.offer()
+
+
+def _take_picture(window: Window, source: str, page: str, picture: Path) -> None:
+    session = window.session
+    session.live.warm_up()
+    session.jobs.warm_up()
+    if names_layout(source):
+        opened = open_document(source)
+        session.replace_document(opened.layout, path=opened.path, saved=True)
+    else:
+        session.replace_document(open_layout(source), saved=True)
+    window.page("design")
+    window.show_page(page)
+    window.show()
+    settle(window)
+    buffer = QBuffer()
+    window.grab().save(buffer, "PNG")
+    write_atomically(picture, bytes(buffer.data().data()))
+
+
+def settle(window: Window) -> None:
+    """Run the event loop until no job is waiting and the results have been laid out."""
+    loop, quiet_turns = QEventLoop(), 0
+
+    def look() -> None:
+        nonlocal quiet_turns
+        quiet_turns = 0 if window.session.busy else quiet_turns + 1
+        if quiet_turns > 2:
+            loop.quit()
+
+    timer = QTimer(interval=5)
+    timer.timeout.connect(look)
+    timer.start()
+    loop.exec()
+    timer.stop()

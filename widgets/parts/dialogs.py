@@ -1,0 +1,52 @@
+"""Questions to the user. Their text is always plain."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+
+from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
+
+
+def run_dialog(dialog: QDialog) -> int:
+    """Show it modally. Its fields can be read until control returns to the event loop."""
+    result = dialog.exec()
+    dialog.deleteLater()
+    return result
+
+
+def ask(parent: QWidget, title: str, message: str, choices: Sequence[str]) -> str | None:
+    """The first choice is the default, so make it the safe one. Escape gives None."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(460)
+    buttons = [button(choice, kind="" if n else "primary") for n, choice in enumerate(choices)]
+    for number, choice in enumerate(buttons, 1):
+        choice.clicked.connect(lambda _=False, number=number: dialog.done(number))
+        choice.setAutoDefault(True)
+    text = label(message, wrap=True)
+    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    heading = label(title, "title", wrap=True)
+    dialog.setLayout(column(heading, text, row(STRETCH, *buttons[::-1]), spacing=14, margin=20))
+    buttons[0].setDefault(True)
+    buttons[0].setFocus()
+    number = run_dialog(dialog)
+    return choices[number - 1] if number else None
+
+
+def choose_file(
+    parent: QWidget, title: str, kinds: str = "", folder: Path | None = None
+) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder or ""), kinds)
+    return Path(name) if name else None
+
+
+def choose_destination(
+    parent: QWidget, title: str, suggested: Path | str, kinds: str
+) -> Path | None:
+    """A name typed without an ending gets the suggested one's."""
+    dialog = QFileDialog(parent, title, str(suggested), kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(suggested).name.partition(".")[2])
+    return Path(dialog.selectedFiles()[0]) if run_dialog(dialog) else None

@@ -1,0 +1,1 @@
+"""What surrounds the pages: header, notices, files, recovery and the command palette."""
