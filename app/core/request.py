@@ -27,6 +27,7 @@ class Request:
     cache_object: Json | None = None  # the body that creates the Gemini cache this one names
     user: str | None = None  # who called, where a log says
     line: int = 0
+    batch: bool = False  # a line of a batch file, billed at batch rates
 
 
 def spell_path(path: BodyPath) -> str:
