@@ -7,6 +7,8 @@ from enum import StrEnum
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode, Target
 
+FRESH_DAYS = 90
+
 
 class Mechanism(StrEnum):
     ANTHROPIC = "anthropic"
@@ -64,6 +66,14 @@ class Model:
     rules_source: str = ""
     rules_checked: date | None = None
     note: str = ""
+    automatic_caching: bool = True  # False where nothing is cached without a marker or an object
+    served_by: str | None = None  # a rerouted id has the prices and cache rules of this model
+    apis: tuple[Api, ...] = ()
+
+    def stale(self, today: date) -> tuple[str, ...]:
+        """Which of "prices" and "rules" were last checked too long ago."""
+        checks = (("prices", self.rates.checked), ("rules", self.rules_checked))
+        return tuple(what for what, day in checks if day and (today - day).days > FRESH_DAYS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,3 +88,6 @@ class Route:
     label: str  # unique among a layout's targets
     platform: str = "first_party"  # or bedrock, vertex, azure, openrouter, self_hosted
     base_url: str | None = None  # None is the SDK's own host
+    endpoint: str = ""  # its name; Catalog.endpoint gives the rest
+    apis: tuple[Api, ...] = ()  # all that this model can use at this endpoint
+    modes: tuple[CacheMode, ...] = ()  # all that it can use through this API

@@ -1,0 +1,114 @@
+"""Putting one model together from its rules, its list prices and the user's entries."""
+
+from dataclasses import replace
+from datetime import date
+
+from cachewright.app.catalog.list_prices import Listing, ListPrices
+from cachewright.app.catalog.model import Mechanism, Model, Rates, Tokenizer
+from cachewright.app.catalog.own import OwnCatalog, OwnModel, PriceOverride
+from cachewright.app.catalog.pricing import completed, overridden, rates_from_rules
+from cachewright.app.catalog.rules import SELF_HOSTED, Facts, RuleBook, rule_book_for
+from cachewright.app.catalog.spelling import display_name, read_spelling
+from cachewright.app.core.request import Api
+
+_SELLERS = {"bedrock": "aws", "vertex": "google", "azure": "azure", "openrouter": "openrouter"}
+_SAME_NAME_IN_RULES = (
+    "minimum",
+    "minimum_assumed_from",
+    "short_seconds",
+    "long_seconds",
+    "explicit_objects",
+    "entry_interval",
+    "reuse_needs_growth",
+    "shutdown",
+    "note",
+    "automatic_caching",
+    "served_by",
+)
+
+
+def resolve(
+    model_id: str, platform: str, day: date, prices: ListPrices, own: OwnCatalog, *, regional: bool
+) -> Model:
+    entry = next((model for model in own.models if model.id == model_id), OwnModel("-"))
+    known_as = entry.like or model_id
+    family = read_spelling(known_as).family
+    book = rule_book_for(family)
+    facts = _facts(book, family, platform, day) if book else SELF_HOSTED
+    listing = None
+    if platform == "self_hosted":
+        facts = SELF_HOSTED | {"tokenizer": facts["tokenizer"]}
+    elif facts.get("priced", True):
+        listing = _listing(prices, facts.get("served_by", known_as), book, platform, day)
+    rates = completed(
+        listing.rates if listing else rates_from_rules(facts), facts, regional=regional
+    )
+    for name in (model_id, family):
+        if override := next((o for o in own.prices if o.model == name), None):
+            rates = _priced_by_user(rates, facts, override)
+            break
+    if entry.minimum is not None:
+        facts = facts | {"minimum": entry.minimum, "minimum_assumed_from": None}
+    apis = tuple(Api(name) for name in facts["apis"])
+    window = listing and listing.context_window
+    return Model(
+        id=model_id,
+        family=family,
+        name=entry.name or (display_name(family) if book and not entry.like else model_id),
+        provider=book.provider if book else "other",
+        api=apis[0],
+        apis=apis,
+        mechanism=Mechanism(facts["mechanism"]),
+        tokenizer=Tokenizer(facts["tokenizer"]),
+        tokenizer_is_own=facts["tokenizer_is_own"],
+        rates=rates,
+        context_window=entry.context_window or window or facts.get("context_window"),
+        rules_source=facts.get("source", ""),
+        rules_checked=facts.get("checked"),
+        **{name: facts[name] for name in _SAME_NAME_IN_RULES if name in facts},
+    )
+
+
+def _priced_by_user(rates: Rates, facts: Facts, override: PriceOverride) -> Rates:
+    given = overridden(rates, override.prices, override.entered)
+    if rates.input is not None:
+        return given
+    storage = {"storage_per_hour": given.storage_per_hour or facts.get("storage_per_hour")}
+    return completed(given, facts | storage, regional=False)
+
+
+def _facts(book: RuleBook, family: str, platform: str, day: date) -> Facts:
+    facts = book.facts(family, platform, day)
+    if server := facts.get("served_by"):
+        kept = {
+            name: facts[name]
+            for name in ("served_by", "shutdown", "tokenizer_is_own")
+            if name in facts
+        }
+        note = f"Requests are answered and billed by {display_name(server)}."
+        return _facts(book, server, platform, day) | kept | {"note": note}
+    if "minimum" not in facts:
+        named = [facts["predecessor"]] if "predecessor" in facts else book.predecessors(family)
+        for earlier in named:
+            if minimum := book.facts(earlier, platform, day).get("minimum"):
+                return facts | {"minimum": minimum, "minimum_assumed_from": display_name(earlier)}
+    return facts
+
+
+def _listing(
+    prices: ListPrices, model_id: str, book: RuleBook | None, platform: str, day: date
+) -> Listing | None:
+    """The platform's own price if it lists one, or else the maker's, which then says so."""
+    seller = _SELLERS.get(platform)
+    if seller and (listing := prices.find(seller, model_id.removeprefix("openrouter/"), day)):
+        return listing
+    if book is None:
+        return None
+    spelling = read_spelling(model_id)
+    for name in (spelling.bare, spelling.family):
+        if listing := prices.find(book.provider, name, day):
+            if seller is None:
+                return listing
+            source = f"{listing.rates.source}, the maker's own price"
+            return listing._replace(rates=replace(listing.rates, source=source))
+    return None
