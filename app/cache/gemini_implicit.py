@@ -3,7 +3,6 @@
 from cachewright.app.cache.longest_prefix import LongestPrefixCache
 from cachewright.app.cache.shared_start import Match
 from cachewright.app.core.prefix import Prefix
-from cachewright.app.core.target import CacheMode
 
 
 class GeminiImplicitCache(LongestPrefixCache):
@@ -16,5 +15,5 @@ class GeminiImplicitCache(LongestPrefixCache):
         return match.tokens, 0
 
     def _writes(self, prefix: Prefix) -> bool:
-        """Switching the cache off stops writes but not reads. Vertex has no such switch."""
-        return self._route.mode is not CacheMode.OFF or self._route.platform == "vertex"
+        """Switching the cache off stops writes but not reads."""
+        return prefix.automatic is not None

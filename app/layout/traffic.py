@@ -107,6 +107,7 @@ class Traffic:
     workspaces: int = 1  # users are split between them, and they share no cache
     batch: bool = False
     measured: tuple[Measured, ...] = ()
+    volume_known: bool = True  # False where a short log showed only the pattern
     seed: int = 0
     arrivals: Arrivals | None = None  # replace turns and gaps, and starts if they have them
 
@@ -135,7 +136,9 @@ class Traffic:
             return traffic
         least, most = LIMITS["calls_per_day"]
         volume = min(max(float(f"{volume:.6g}"), least), most)
-        return replace(traffic, calls_per_day=volume, hours_per_day=24, days_per_week=7)
+        return replace(
+            traffic, calls_per_day=volume, volume_known=True, hours_per_day=24, days_per_week=7
+        )
 
 
 PRESETS = {
