@@ -1,4 +1,4 @@
-"""The requests that a shell script's curl commands would send. Nothing is run and no file is read."""
+"""The requests that curl commands would send. Nothing is run and no file is read."""
 
 import codecs
 import re

@@ -7,7 +7,6 @@ import orjson
 
 from cachewright.app.core.request import Api, Json
 from cachewright.app.importers.loose_json import strict
-from cachewright.app.wire.detect import detect_api
 
 _LANGFUSE_TYPES = (
     *("GENERATION", "SPAN", "EVENT", "AGENT", "TOOL", "CHAIN"),
@@ -98,13 +97,12 @@ def from_langfuse(record: Json) -> Json:
     body = {"model": model, **_parameters(record, "model_parameters", "modelParameters"), **prompt}
     if tools := _langfuse_tools(_first(record, "tool_definitions", "toolDefinitions")):
         body.setdefault("tools", tools)
-    api = detect_api(body, model)
     counts = _mapping(record, "usage_details", "usageDetails")
     return {
         "at": _first(record, "start_time", "startTime"),
         "first_token_at": _first(record, "completion_start_time", "completionStartTime"),
         "request": body,
-        "usage": _langfuse_usage(api, counts) if api else None,
+        "usage": _langfuse_usage(counts),
         "user": _first(record, "user_id", "userId", "session_id", "sessionId"),
     }
 
@@ -123,7 +121,7 @@ def _langfuse_tools(definitions: Any) -> list[Any]:
     ]
 
 
-def _langfuse_usage(api: Api, details: Json) -> Json | None:
+def _langfuse_usage(details: Json) -> Json | None:
     """Langfuse's counts are disjoint: `input` leaves out what was read or written."""
     counts = {name: count for name, count in details.items() if isinstance(count, int | float)}
     plain = counts.get("input", counts.get("input_tokens"))
@@ -134,32 +132,4 @@ def _langfuse_usage(api: Api, details: Json) -> Json | None:
     outputs = [count for name, count in counts.items() if name.startswith("output")]
     whole, output = plain + (read or 0) + (written or 0), sum(outputs) if outputs else None
     cached = {"cached_tokens": read, "cache_write_tokens": written}
-    spellings: dict[Api, Json] = {
-        Api.MESSAGES: {
-            "input_tokens": plain,
-            "cache_read_input_tokens": read,
-            "cache_creation_input_tokens": written,
-            "output_tokens": output,
-        },
-        Api.CHAT: {
-            "prompt_tokens": whole,
-            "prompt_tokens_details": cached,
-            "completion_tokens": output,
-        },
-        Api.RESPONSES: {
-            "input_tokens": whole,
-            "input_tokens_details": cached,
-            "output_tokens": output,
-        },
-        Api.GENERATE_CONTENT: {
-            "promptTokenCount": whole,
-            "cachedContentTokenCount": read,
-            "candidatesTokenCount": output,
-        },
-        Api.INTERACTIONS: {
-            "total_input_tokens": whole,
-            "total_cached_tokens": read,
-            "total_output_tokens": output,
-        },
-    }
-    return spellings[api]
+    return {"prompt_tokens": whole, "prompt_tokens_details": cached, "completion_tokens": output}

@@ -10,14 +10,19 @@ _KEY = re.compile(
     re.ASCII,
 )
 _KEY_BY_PLACE = re.compile(
-    r"""(?i)(\bBearer +|[?&](?:api[_-]?)?key=|(?:api[_-]?key|auth_token)["'”’]?\s{0,4}[:=]\s{0,4}["'“‘]?)"""
+    r"""(?i)(\bBearer +|[?&](?:api[_-]?)?key="""
+    r"""|(?:api[_-]?key|auth_token)["'”’]?\s{0,4}[:=]\s{0,4}["'“‘]?)"""
     r"(?=[A-Za-z_.~+/-]{0,200}+\d)[\w.~+/=-]{8,}"
 )
+_CALLS_AN_API = re.compile(r"(?i)\bcurl\s|anthropic|openai|genai|googleapis|x-api-key")
 _CREDENTIALS = frozenset({"authorization", "authorization_token", "headers"})
 
 
 def text_without_keys(text: str) -> str:
-    return _KEY.sub(REMOVED, _KEY_BY_PLACE.sub(rf"\1{REMOVED}", text))
+    """For text that becomes a block, such as code in a language that is not parsed."""
+    if _CALLS_AN_API.search(text):
+        text = _KEY_BY_PLACE.sub(rf"\1{REMOVED}", text)
+    return _KEY.sub(REMOVED, text)
 
 
 def without_keys(value: Any) -> Any:

@@ -28,6 +28,7 @@ class Remarks:
 
     variables: dict[str, None] = field(default_factory=dict)  # written {{name}} in the bodies
     notes: list[str] = field(default_factory=list)
+    is_code: bool = False
 
 
 def values_in(
@@ -106,6 +107,7 @@ def _code(
     if not calls and not faults:
         return None
     remarks.variables |= names
+    remarks.is_code = True
     for _, record in calls:
         _settle(record["request"], names, remarks.notes)
     return [(first_line + line - 1, without_keys(record)) for line, record in calls]

@@ -30,13 +30,10 @@ _CURLY_DELIMITER = re.compile(
     r"(?<=[=(\[{,:+\s])[fr]?[“‘]{1,3}|[”’]{1,3}(?=\s*(?:[,:)\]}+]|$))", re.M
 )
 _NOT_PYTHON = re.compile(r"^(?:>>> ?|\.\.\. |[!%]pip .*|pip install .*)", re.MULTILINE)
-# GenerateContentConfig fields that the SDK sends beside `contents`; the rest go in generationConfig.
+# Config fields that the SDK sends beside `contents`; the rest go in generationConfig.
 _GEMINI_TOP_LEVEL = (
-    "system_instruction",
-    "tools",
-    "tool_config",
-    "safety_settings",
-    "cached_content",
+    *("system_instruction", "tools", "tool_config", "safety_settings", "cached_content"),
+    *("cache_control", "service_tier", "store", "labels"),
 )
 _GEMINI_CLIENT_SIDE = ("http_options", "automatic_function_calling")
 

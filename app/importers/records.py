@@ -16,7 +16,7 @@ from cachewright.app.importers.gateways import (
 from cachewright.app.importers.times import parse_time
 from cachewright.app.wire.detect import detect_api
 
-PROMPT_FIELDS = frozenset({"messages", "contents", "input"})
+PROMPT_FIELDS = frozenset({"messages", "contents", "input", "generateContentRequest"})
 _BODIES = ("request", "request_body", "requestBody", "body", "params", "kwargs", "json_data")
 _LISTS = ("requests", "data")  # an Anthropic batch; a page of Langfuse's API
 _TIMES = ("at", "timestamp", "startTime", "start_time", "created_at", "createdAt", "time")
@@ -83,6 +83,7 @@ def to_request(record: Any, line: int) -> Request | None:
         _object((record,), ("cache_object",)),
         _text((record, body, body.get("metadata")), _USERS),
         line,
+        batch=body is not record and ("custom_id" in record or "key" in record),
     )
 
 

@@ -1,0 +1,1 @@
+"""From two or more requests to the template, conversation and traffic behind them."""

@@ -1,0 +1,40 @@
+"""Lists of tool definitions, from any provider or an MCP server."""
+
+from typing import Any
+
+from cachewright.app.core.request import Json
+
+_SCHEMAS = ("input_schema", "inputSchema", "parameters", "parametersJsonSchema")
+_WRAPPERS = ("function", "functionDeclarations", "function_declarations")
+
+
+def tools_in(values: list[Any]) -> list[Json]:
+    """Empty unless all of the values are tools, or hold a list of them."""
+    tools = [tool for value in values for tool in _listed(value)]
+    if not all(
+        isinstance(tool, dict) and ("name" in tool or "type" in tool or _defines(tool))
+        for tool in tools
+    ):
+        return []
+    return [_portable(tool) for tool in tools] if any(map(_defines, tools)) else []
+
+
+def _listed(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        inner = value["result"] if isinstance(value.get("result"), dict) else value
+        value = inner.get("tools", value)
+    return value if isinstance(value, list) else [value]
+
+
+def _defines(tool: Json) -> bool:
+    return any(isinstance(tool.get(name), dict | list) for name in _WRAPPERS) or (
+        "name" in tool and any(isinstance(tool.get(name), dict) for name in _SCHEMAS)
+    )
+
+
+def _portable(tool: Json) -> Json:
+    """MCP's titles, icons and output schemas are for the client, and reach no model."""
+    if "inputSchema" not in tool:
+        return tool
+    kept = {name: tool[name] for name in ("name", "description") if name in tool}
+    return kept | {"input_schema": tool["inputSchema"]}

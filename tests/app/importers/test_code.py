@@ -1,0 +1,141 @@
+import pytest
+
+from cachewright.app.core.errors import UserError
+from cachewright.app.core.request import Api
+from tests.app.importers.samples import bodies, read
+
+KEY = "sk-ant-api03-" + "a1B2" * 10
+PYTHON = f'''
+import anthropic, textwrap
+from datetime import datetime
+
+KEY = "{KEY}"
+client = anthropic.Anthropic(api_key=KEY)
+
+def answer(question, user):
+    messages = [{{"role": "user", "content": "Hello, " + user.name}}]
+    messages.append({{"role": "assistant", "content": "It’s “me”."}})
+    return client.messages.create(
+        model=MODEL,
+        max_tokens=100,
+        system=f"Now: {{datetime.now():%H:%M}}\\n" + RULES.format(shop="Acme"),
+        tools=load_tools(),
+        messages=[*messages, {{"role": "user", "content": question}}],
+        extra_headers={{"x-api-key": KEY}},
+    )
+
+MODEL = "claude-sonnet-5-5"
+RULES = textwrap.dedent("""
+    Work for {{shop}}.
+""").strip()
+'''
+CURL = f"""export MODEL=gpt-5.5
+curl https://api.openai.com/v1/responses \\
+  -H "Authorization: Bearer {KEY}" \\
+  -d @- <<EOF
+{{"model": "$MODEL", "instructions": "At $(date +%s), \\$5.", "input": "${{QUESTION}}"}}
+EOF
+"""
+SIMPLE = {"model": "gpt-5.5", "input": "It's $5"}
+
+
+def test_python_is_worked_out_without_running():
+    assert bodies(PYTHON) == [
+        {
+            "model": "claude-sonnet-5-5",
+            "max_tokens": 100,
+            "system": "Now: {{current_time}}\nWork for Acme.",
+            "messages": [
+                {"role": "user", "content": "Hello, {{user_name}}"},
+                {"role": "assistant", "content": "It’s “me”."},
+                {"role": "user", "content": "{{question}}"},
+            ],
+        }
+    ]
+
+
+def test_python_has_no_effects(tmp_path):
+    path = tmp_path / "made"
+    code = f"client.responses.create(model='m', input=open({str(path)!r}, 'w').write('x'))"
+    assert bodies(code)[0]["input"].startswith("{{")
+    assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "client.responses.create(model=“gpt-5.5”, input=“It's $5”)",
+        "    r = await client.responses.create(\r\n      model='gpt-5.5', input=\"It's $5\")",
+        ">>> args = dict(model='gpt-5.5')\n>>> client.responses.create(**args, input=\"It's $5\")",
+        "Try:\n```python\nclient.responses.create(model='gpt-5.5', input=\"It's \" + '$5')\n```",
+        f"requests.post('https://host/v1/responses', headers=h, json={SIMPLE!r})",
+        f"payload = {SIMPLE!r}",
+        """curl $URL/v1/responses -d '{"model": "gpt-5.5", "input": "It'\\''s $5"}' | jq .""",
+        """$ curl --data-raw "{\\"model\\": \\"gpt-5.5\\", \\"input\\": \\"It's \\$5\\"}" host""",
+        """curl host --json $'{"model": "gpt-5.5", "input": "It\\'s $5"}'""",
+        """curl host \\\r\n -d "$(cat <<'E'\r\n{"model": "gpt-5.5", "input": "It's $5"}\r\nE\r\n)" """,
+        """cat > b.json <<'E'\n{"model": "gpt-5.5", "input": "It's $5"}\nE\n# it's sent\ncurl h -d @b.json""",
+        """```bash\ncurl host -d ‘{"model": "gpt-5.5", "input": "It's $5"}’\n```""",
+    ],
+    ids=range(12),
+)
+def test_spellings_of_one_call(code):
+    assert bodies(code) == [SIMPLE]
+
+
+def test_gemini_arguments_become_its_wire_body():
+    [request], _ = read("""
+cache = client.caches.create(model=M, config=types.CreateCachedContentConfig(contents=["Book"], ttl="60s"))
+client.models.generate_content(model="gemini-3.8-flash", contents="Hi",
+    config=types.GenerateContentConfig(cached_content=cache.name, max_output_tokens=5))
+""")
+    assert (request.api, request.model) == (Api.GENERATE_CONTENT, "gemini-3.8-flash")
+    assert request.body == {
+        "contents": [{"parts": [{"text": "Hi"}], "role": "user"}],
+        "cachedContent": "cachedContents/imported",
+        "generationConfig": {"maxOutputTokens": 5},
+    }
+    assert request.cache_object == {
+        "ttl": "60s",
+        "contents": [{"parts": [{"text": "Book"}], "role": "user"}],
+    }
+
+
+def test_curl_expands_what_it_can_and_names_the_rest():
+    assert bodies(CURL) == [
+        {"model": "gpt-5.5", "instructions": "At {{date}}, $5.", "input": "{{question}}"}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("url", "model"),
+    [
+        (
+            "https://g.test/v1beta/models/gemini-3.8-flash:generateContent?key=abc",
+            "gemini-3.8-flash",
+        ),
+        ("https://b.test/model/us.anthropic.claude-x-v1%3A0/invoke", "us.anthropic.claude-x-v1:0"),
+        ("https://a.test/openai/deployments/gpt-4.1/chat/completions?api-version=1", "gpt-4.1"),
+    ],
+)
+def test_the_model_may_be_in_the_url(url, model):
+    [request], _ = read(f"""curl "{url}" -d '{{"contents": []}}'""")
+    assert request.model == model
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("curl host -d @/etc/hostname", "sends a file"),
+        (f"curl host -H 'x-api-key: {KEY}' \\\n -d '{{", "Line 2: A quote is not closed"),
+        (f"c = A('{KEY}')\nc.messages.create(model=,)", "Line 2: It is not valid Python"),
+        ("a = 'xx'\n" + "a = a + a\n" * 60 + "c.responses.create(input=a)", "limit"),
+        ("a = [1]\n" + "a = [a, a]\n" * 60 + "c.responses.create(input=a)", "limit"),
+        ("a=xx\n" + "a=$a$a\n" * 60 + "curl host -d $a", "limit"),
+    ],
+    ids=range(6),
+)
+def test_refusals_name_the_cause_and_no_key(code, cause):
+    with pytest.raises(UserError, match=cause) as raised:
+        read(code)
+    assert KEY not in str(raised.value)
