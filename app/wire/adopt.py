@@ -4,9 +4,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
-from cachewright.app.catalog.model import Route
+from cachewright.app.catalog.endpoints import ANY_SERVER
+from cachewright.app.catalog.model import Mechanism, Route
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Lifetime
@@ -60,15 +62,15 @@ def _adopt(request: Request) -> Layout:
     body, own = request.body, dict[str, object]()
     if isinstance(body.get(COUNT_WRAPPER), dict) and len(body) == 1:
         body, own["count_request"] = body[COUNT_WRAPPER], True
-    target = _target(request, body)
-    route = load_catalog().route(target)
-    key = marker_key(route)
+    route = _route(request, body)
+    target, key = route.target, marker_key(route)
     long = key == OPENAI_MARKER and field(body, "prompt_cache_options", "ttl") == "12h"
     finder = Finder(request.api, key, Lifetime.LONG if long else Lifetime.SHORT)
     theirs = {(_SETTINGS, "body"): body}
     choice = None
     # Tools or system text beside the name are a conflict, which only the body alone can keep.
-    if request.cache_object and not (body.get("tools") or field(body, "systemInstruction")):
+    conflict = body.get("tools") or field(body, "systemInstruction")
+    if request.cache_object and route.mechanism is Mechanism.GEMINI_EXPLICIT and not conflict:
         theirs[_SETTINGS, "cache"] = request.cache_object
         choice = _READERS[request.api](finder, request.cache_object).tool_choice
         if finder.found:
@@ -85,10 +87,11 @@ def _adopt(request: Request) -> Layout:
     for block, found in zip(layout.blocks, finder.found, strict=True):
         kept[block.id] = dict.fromkeys(sorted(found.flags), True)
         theirs |= {(block.id, slot): value for slot, value in found.theirs.items()}
-    flagged = _with_natives(layout, request.api, kept)
-    learner = _Learner(flagged, route, theirs, kept)
-    write(learner, parts_at(flagged, Moment(), target.id))
-    return _with_natives(layout, request.api, kept)
+    learner = _Learner(layout, route, theirs, kept)
+    if learner.learn().dropped:
+        own["sent_to"] = route.model.family
+        learner = _Learner(layout, route, theirs, kept).learn()
+    return _with_natives(layout, request.api, learner.kept)
 
 
 class _Learner(Draft):
@@ -101,21 +104,36 @@ class _Learner(Draft):
         theirs: dict[tuple[str, str], Json],
         kept: dict[str, Json],
     ) -> None:
-        super().__init__(layout, route, Moment())
-        self._theirs, self._kept = theirs, kept
+        super().__init__(_with_natives(layout, route.api, kept), route, Moment())
+        self._theirs = theirs
+        self.kept = {owner: dict(flags) for owner, flags in kept.items()}
+
+    def learn(self) -> "_Learner":
+        write(self, parts_at(self.layout, Moment(), self.route.target.id))
+        return self
 
     def spell(self, part: Part | None, slot: str, ours: Json) -> Json:
         owner = part.block.id if part else _SETTINGS
         if (theirs := self._theirs.get((owner, slot))) is None:
             return ours
         if (shape := shape_of(theirs, ours)) != OURS:
-            self._kept[owner][slot] = shape
+            self.kept[owner][slot] = shape
         return theirs
 
 
-def _target(request: Request, body: Json) -> Target:
-    target = Target(request.model, request.api)
-    key = marker_key(load_catalog().route(target))
+def _route(request: Request, body: Json) -> Route:
+    """An API that the model's maker does not offer for it must have gone through a gateway."""
+    for endpoint in (None, "OpenRouter"):
+        with suppress(UserError):
+            return _in_its_mode(
+                Target(request.model, request.api, endpoint=endpoint), request, body
+            )
+    return _in_its_mode(Target(request.model, request.api, endpoint=ANY_SERVER.name), request, body)
+
+
+def _in_its_mode(target: Target, request: Request, body: Json) -> Route:
+    usual = load_catalog().route(target)
+    key = marker_key(usual)
     options = body.get(ANTHROPIC_MARKER if key == ANTHROPIC_MARKER else "prompt_cache_options")
     mode = CacheMode.AUTOMATIC
     if key == ANTHROPIC_MARKER:
@@ -126,12 +144,13 @@ def _target(request: Request, body: Json) -> Target:
         mode = CacheMode.OFF
     long = key and field(options, "ttl") in ("1h", "12h")
     ttl = re.fullmatch(r"(\d{1,9})(\.\d*)?s", str(field(request.cache_object, "ttl")))
-    return replace(
+    target = replace(
         target,
-        mode=mode,
+        mode=mode if mode in usual.modes else None,
         lifetime=Lifetime.LONG if long else Lifetime.SHORT,
         cache_seconds=int(ttl[1]) if ttl else None,
     )
+    return load_catalog().route(target)
 
 
 def _blocks(found: list[Found]) -> Iterator[Block]:

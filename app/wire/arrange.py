@@ -5,12 +5,13 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from cachewright.app.catalog.model import Mechanism
+from cachewright.app.catalog.routing import API_NAMES
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode
 from cachewright.app.layout.document import Kind, Native, Role
 from cachewright.app.layout.parts import Part
-from cachewright.app.wire.draft import API_NAMES, PDF, Draft, media_type, native_fields
+from cachewright.app.wire.draft import PDF, Draft, media_type, native_fields
 from cachewright.app.wire.spelling import added_fields
 
 GEMINI_APIS = (Api.GENERATE_CONTENT, Api.INTERACTIONS)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from cachewright.app.catalog.model import Mechanism, Route
+from cachewright.app.catalog.routing import API_NAMES
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api, BodyPath, Json
@@ -17,19 +18,12 @@ from cachewright.app.layout.document import Block, Kind, Layout, Native
 from cachewright.app.layout.parts import Part, conversation_of, value_source
 from cachewright.app.layout.values import Moment
 from cachewright.app.layout.variables import fill
-from cachewright.app.wire.abilities import abilities_of
+from cachewright.app.wire.abilities import Abilities, abilities_of
 from cachewright.app.wire.spelling import ABSENT, path_within, plain_key, shaped
 
 ANTHROPIC_MARKER = "cache_control"
 OPENAI_MARKER = "prompt_cache_breakpoint"
 PDF = "application/pdf"
-API_NAMES = {
-    Api.MESSAGES: "Messages",
-    Api.RESPONSES: "Responses",
-    Api.CHAT: "Chat Completions",
-    Api.GENERATE_CONTENT: "generateContent",
-    Api.INTERACTIONS: "Interactions",
-}
 _TEXT_TYPES = ("text", "input_text", "output_text")
 _NOTHING: Json = {}
 
@@ -53,6 +47,8 @@ class Draft:
         key = layout.settings.cache_key
         self.cache_key = key and fill(key, value_source(layout, moment, given))
         self.can = abilities_of(route.model.family)
+        if self.imported(layout.settings.native).get("sent_to") == route.model.family:
+            self.can = Abilities(signed_calls=self.can.signed_calls)  # its author knows better
         self.plain = route.platform == "self_hosted"
         self.marker_key = marker_key(route)
         self.placed: dict[BodyPath, Part] = {}
@@ -104,7 +100,7 @@ class Draft:
     def openai_ttl(self, lifetime: Lifetime) -> str:
         if lifetime is Lifetime.SHORT:
             return "30m"
-        if self.route.api is Api.RESPONSES and self.route.model.long_seconds:
+        if self.route.model.long_seconds:
             return "12h"
         self.drop("The 12-hour lifetime is not offered here, so entries last 30 minutes.")
         return "30m"
@@ -113,7 +109,7 @@ class Draft:
         """The top-level fields that set the cache mode on Messages, Responses and Chat."""
         mode, lifetime = self.route.mode, self.route.target.lifetime
         if self.marker_key == ANTHROPIC_MARKER:
-            automatic = mode is CacheMode.AUTOMATIC and self.route.platform != "bedrock"
+            automatic = mode is CacheMode.AUTOMATIC
             return {ANTHROPIC_MARKER: self.marker(lifetime)} if automatic else {}
         options: Json = {}
         if self.cache_key and self.route.api is not Api.MESSAGES and not self.plain:

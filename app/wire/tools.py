@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from cachewright.app.catalog.routing import API_NAMES
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Api, Json
 from cachewright.app.layout.parts import Part
-from cachewright.app.wire.draft import ANTHROPIC_MARKER, API_NAMES, Draft, json_of, parse_once
+from cachewright.app.wire.draft import ANTHROPIC_MARKER, Draft, json_of, parse_once
 from cachewright.app.wire.spelling import field
 
 DECLARATIONS = "functionDeclarations"

@@ -56,7 +56,8 @@ def _is_content(item: object) -> bool:
 
 
 def _tool_choice(config: Json | None) -> object:
-    mode, names = str(field(config, "mode")).lower(), entries(field(config, "allowedFunctionNames"))
+    mode = str(field(config, "mode") or "").lower()
+    names = entries(field(config, "allowedFunctionNames"))
     if mode == "any" and len(names) == 1:
         return names[0]
     return mode if mode in ("auto", "any", "none") else None

@@ -38,8 +38,9 @@ def write_body(draft: Draft, sections: Sections) -> Json:
         _write_cache(draft, inside, end)
         prompt = {"cachedContent": CACHE_NAME, "contents": _contents(draft, rest, ())}
     config = present(maxOutputTokens=draft.settings.max_output, thinkingConfig=_thinking(draft))
+    # An empty config is sent, as Google's SDKs send it.
     options = {
-        "generationConfig": config or None,
+        "generationConfig": config,
         "cacheControl": draft.gemini_cache_control("OFF"),
     }
     body = draft.finish(options | prompt)

@@ -1,7 +1,6 @@
 """A layout as an Anthropic Messages request."""
 
 from cachewright.app.core.request import Json
-from cachewright.app.core.target import CacheMode
 from cachewright.app.layout.document import Kind, Role
 from cachewright.app.layout.parts import Part
 from cachewright.app.wire.arrange import Sections, as_user_text
@@ -58,11 +57,6 @@ def _turns(draft: Draft, parts: list[Part]) -> list[Part]:
         if part.role is Role.SYSTEM and not _may_be_system(draft, parts, index):
             reason = f"{draft.route.model.name} takes no system message at that point"
             turns[index] = as_user_text(draft, part, reason)
-    route = draft.route
-    # Bedrock refuses the top-level marker, so it is placed where that one would land.
-    by_hand = route.platform == "bedrock" and route.mode is CacheMode.AUTOMATIC
-    if by_hand and turns and not turns[-1].marker:
-        turns[-1] = turns[-1]._replace(marker=route.target.lifetime)
     return turns
 
 
