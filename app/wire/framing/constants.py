@@ -1,17 +1,18 @@
 """The framing of one model, read from resources/framing.toml."""
 
+import math
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, Literal
 
+from cachewright.app.catalog.model import Model
+from cachewright.app.catalog.spelling import version_of
 from cachewright.app.core.request import Api
 
 ToolStyle = Literal["json", "typescript", "fields"]
-
-_VERSION = re.compile(r"(?<![\d.])(\d)(?:[.-](\d{1,2})(?!\d))?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +57,17 @@ def _layers() -> dict[str, Any]:
     return tomllib.loads(files("cachewright.resources").joinpath("framing.toml").read_text("utf-8"))
 
 
-@cache
-def framing_of(provider: str, family: str, api: Api) -> Framing:
+def framing_of(model: Model, api: Api) -> Framing:
+    return _framing(model.provider, model.family, api)
+
+
+@lru_cache(1024)
+def _framing(provider: str, family: str, api: Api) -> Framing:
     """Each layer that fits overrides those before it, so a new model inherits the latest."""
-    found = _VERSION.search(family)
-    version = [int(found[1]), int(found[2] or 0)] if found else [99, 0]
+    version = version_of(family) or math.inf
     values: dict[str, Any] = {}
     for layer in _layers().get(provider, _layers()["other"]):
-        fits = version >= layer.get("since", []) and re.search(layer.get("only", ""), family)
+        fits = version >= layer.get("since", 0) and re.search(layer.get("only", ""), family)
         if fits and layer.get("api", api) == api:
             values |= layer
     return Framing(**{key: values[key] for key in values.keys() - {"since", "only", "api"}})

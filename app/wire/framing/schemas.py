@@ -1,4 +1,4 @@
-"""Tool definitions, calls and output schemas as each provider is seen to write them for its model."""
+"""Tool definitions, calls and output schemas as each provider writes them for its model."""
 
 import json
 from collections.abc import Iterator

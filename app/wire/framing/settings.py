@@ -32,6 +32,7 @@ _INVALIDATES = {
 }
 _DEFAULTS: Json = {
     "speed": "standard",
+    "images": False,
     "tool_choice": "auto",
     "parallel_tool_calls": True,
     "service_tier": "default",
@@ -41,10 +42,13 @@ _DEFAULTS: Json = {
 }
 
 
-def settings_of(options: Json, model: Model, framing: Framing) -> tuple[Setting, ...]:
+def settings_of(
+    options: Json, has_images: bool, model: Model, framing: Framing
+) -> tuple[Setting, ...]:
     settings = [Setting("model", model.family, Section.TOOLS)]
     for name, section in _INVALIDATES.get(model.provider, {}).items():
-        value, default = options.get(name), _DEFAULTS.get(name)
+        value = has_images if name == "images" else options.get(name)
+        default = _DEFAULTS.get(name)
         if value in (None, "", {}):
             continue
         if name == "effort":
