@@ -4,7 +4,15 @@ import os
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QListView,
+    QWidget,
+)
 
 from cachewright.app.analysis.worker import Worker
 from cachewright.widgets.launch import settle
@@ -84,6 +92,7 @@ def pick_file(path):
     def step(dialog):
         assert isinstance(dialog, QFileDialog)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.findChild(QListView, "listView").clearSelection()  # it would win over the text
         dialog.accept()
 
     return step
