@@ -16,4 +16,4 @@ class GeminiImplicitCache(LongestPrefixCache):
 
     def _writes(self, prefix: Prefix) -> bool:
         """Switching the cache off stops writes but not reads."""
-        return prefix.automatic is not None
+        return prefix.automatic is not None and super()._writes(prefix)

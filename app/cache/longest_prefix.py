@@ -50,4 +50,4 @@ class LongestPrefixCache:
         return (min(match.tokens, max(total - 1, 0)) if match.tokens >= self._minimum else 0), 0
 
     def _writes(self, prefix: Prefix) -> bool:
-        return True
+        return self._route.model.automatic_caching

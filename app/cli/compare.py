@@ -1,0 +1,187 @@
+"""cachewright compare: the monthly bill on each target."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cachewright.app.cli.output import (
+    JsonFlag,
+    print_json,
+    print_table,
+    printable,
+    terminal_progress,
+)
+from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
+from cachewright.app.core.errors import UserError
+from cachewright.app.core.files import read_bytes
+from cachewright.app.core.wording import money, percent, tokens
+from cachewright.app.layout.document import Layout
+from cachewright.app.layout.traffic import PRESETS
+
+if TYPE_CHECKING:
+    from cachewright.app.analysis.compare import Comparison, Row
+    from cachewright.app.analysis.compare_charts import LifetimeCost
+
+PresetOption = Annotated[
+    str | None, typer.Option(help=f"Use this traffic, not the layout's: {', '.join(PRESETS)}.")
+]
+VolumeOption = Annotated[float | None, typer.Option(help="Calls on a day that has calls.")]
+ArrivalsOption = Annotated[Path | None, typer.Option(help="A CSV file of real call times.")]
+BatchFlag = Annotated[bool, typer.Option("--batch", help="Use batch prices.")]
+
+
+def command(
+    file: FileArgument,
+    model: ModelsOption = None,
+    preset: PresetOption = None,
+    calls_per_day: VolumeOption = None,
+    arrivals: ArrivalsOption = None,
+    batch: BatchFlag = False,
+    lifetimes: Annotated[
+        bool, typer.Option("--lifetimes", help="Rank lifetimes too, as --arrivals does.")
+    ] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show each cost's arithmetic.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Price a month of the layout's traffic on each target, cheapest first."""
+    from cachewright.app.analysis.compare import compare
+    from cachewright.app.analysis.compare_charts import rank_lifetimes
+    from cachewright.app.analysis.opening import open_layout
+
+    with terminal_progress():
+        layout = with_models(open_layout(file), model)
+        layout = with_traffic(layout, preset, calls_per_day, arrivals, batch=batch)
+        comparison = compare(layout)
+        ranked = [row for row in comparison.rows if row.bill and (lifetimes or arrivals)]
+        rankings = {row.label: rank_lifetimes(layout, row.target.id) for row in ranked}
+    if comparison.assumed:
+        print(f"{comparison.assumed} Set it with --calls-per-day or --preset.", file=sys.stderr)
+    if as_json:
+        for target in layout.targets:
+            row = comparison.row(target.id)
+            print_json(_record(comparison, row, rankings.get(row.label)))
+        return
+    _print_comparison(comparison)
+    if rankings:
+        print("\nLifetimes, cheapest first:")
+        print_table(
+            ("Target", "Lifetime", "Monthly", "Hit rate"),
+            [
+                (label, each.label, money(each.cost), percent(each.hit_rate))
+                for label, ranking in rankings.items()
+                for each in ranking
+            ],
+        )
+    if explain:
+        _print_arithmetic(comparison, layout)
+
+
+def with_traffic(
+    layout: Layout,
+    preset: str | None,
+    calls_per_day: float | None,
+    arrivals: Path | None,
+    *,
+    batch: bool,
+) -> Layout:
+    from cachewright.app.analysis.compare import traffic_of
+    from cachewright.app.traffic.arrivals_file import SIZE_LIMIT, read_arrivals
+
+    if preset and preset not in PRESETS:
+        raise UserError(f"There is no preset “{preset}”. Use one of {', '.join(PRESETS)}.")
+    if not (preset or arrivals or batch) and calls_per_day is None:
+        return layout
+    traffic, assumed = (PRESETS[preset], None) if preset else traffic_of(layout)
+    traffic = replace(traffic, batch=batch or traffic.batch, volume_known=not assumed)
+    if arrivals:
+        recorded = read_arrivals(read_bytes(arrivals, SIZE_LIMIT), arrivals.name)
+        traffic = traffic.with_arrivals(recorded)
+    if calls_per_day is not None:
+        try:
+            traffic = replace(traffic, calls_per_day=calls_per_day, volume_known=True)
+        except ValueError as error:
+            raise UserError(f"{error}.".replace("calls_per_day", "--calls-per-day")) from error
+    return replace(layout, traffic=traffic)
+
+
+def _record(
+    comparison: "Comparison", row: "Row", lifetimes: "tuple[LifetimeCost, ...] | None"
+) -> dict[str, Any]:
+    low, high = row.cost_range or (None, None)
+    record = {
+        "model": row.target.model,
+        "target": row.target.id,
+        "monthly_cost": row.cost,
+        "monthly_cost_low": low,
+        "monthly_cost_high": high,
+        "monthly_uncached_cost": row.uncached_cost,
+        "monthly_baseline_cost": row.baseline_cost,
+        "hit_rate": row.hit_rate,
+        "rank": row.rank,
+        "too_close_to": row.too_close_to,
+        "breakdown": row.bill.expected.cost._asdict() if row.bill and not row.problem else None,
+        "monthly_calls": comparison.traffic.calls_per_month,
+        "traffic_assumed": comparison.assumed is not None,
+        "input_tokens_per_call": row.tokens_per_call,
+        "estimated": row.estimated,
+        "clears_minimum": row.clears_minimum,
+        "fits_context": row.fits_context,
+        "reads_to_repay": row.repayment and row.repayment.reads,
+        "problem": row.problem,
+    }
+    return record | ({} if lifetimes is None else {"lifetimes": [e._asdict() for e in lifetimes]})
+
+
+def _print_comparison(comparison: "Comparison") -> None:
+    from cachewright.app.analysis.compare_arithmetic import describe
+
+    print(printable(f"Predicted for {describe(comparison.traffic)}.\n"))
+    table = [_cells(row) for row in comparison.rows]
+    if not any(row.baseline for row in comparison.rows):
+        for cells in table:
+            del cells["Baseline"]
+    print_table(list(table[0]), [list(cells.values()) for cells in table])
+    notes = [f"{row.label}: {row.problem}" for row in comparison.rows if row.problem]
+    earlier: set[str] = set()
+    for row in comparison.rows:
+        earlier.add(row.label)
+        if close := [label for label in row.too_close_to if label not in earlier]:
+            notes.append(f"Too close to call: {row.label} against {', '.join(close)}.")
+        if row.clears_minimum is False and not row.problem:
+            short = tokens(row.minimum - (row.cached_tokens or 0), estimated=row.estimated)
+            notes.append(f"{row.label}: {short} tokens short of the minimum, so nothing is cached.")
+        if row.bill and row.bill.measured:
+            notes.append(f"{row.label}: the hit rate is a measured one.")
+    if notes:
+        print(printable("\n" + "\n".join(notes)))
+
+
+def _cells(row: "Row") -> dict[str, object]:
+    low, high = map(money, row.cost_range or (None, None))
+    refused = row.hit_rate is None
+    return {
+        "#": row.rank or "",
+        "Target": row.label,
+        "Tokens": tokens(row.tokens_per_call, estimated=row.estimated),
+        "Hit rate": "–" if refused else percent(row.hit_rate),
+        "Monthly": "–" if refused else money(row.cost),
+        "Range": "" if low == high else f"{low} to {high}",
+        "No caching": money(row.uncached_cost),
+        "Saving": "–" if refused else money(row.saving),
+        "Baseline": money(row.baseline_cost),
+    }
+
+
+def _print_arithmetic(comparison: "Comparison", layout: Layout) -> None:
+    from cachewright.app.analysis.compare_arithmetic import Figure, explain
+
+    for row in comparison.rows:
+        arithmetic = explain(comparison, row, Figure.COST, layout.assumptions)
+        print(printable(f"\n{arithmetic.title}"))
+        print_table(("Item", "Working", "Result"), [line[:3] for line in arithmetic.lines])
+        print(printable("\n".join(arithmetic.notes)))
