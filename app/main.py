@@ -34,10 +34,6 @@ def _write_report(report: Any, path: Path) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if getattr(sys, "frozen", False):
-        import multiprocessing
-
-        multiprocessing.freeze_support()
     import typer
 
     arguments = sys.argv[1:] if arguments is None else arguments

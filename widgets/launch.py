@@ -5,7 +5,8 @@ import sys
 from ctypes import CDLL
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QEventLoop, Qt, QTimer
+from PySide6.QtCore import QBuffer, QEvent, QEventLoop, Qt, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from cachewright.app.analysis.opening import names_layout, open_document, open_layout
@@ -42,12 +43,25 @@ def _check_display() -> None:
         raise UserError(f"Qt needs more libraries. Try: sudo apt install {' '.join(missing)}")
 
 
+class _Application(QApplication):
+    file_opened = Signal(str)  # how macOS passes a file that was double-clicked
+
+    if sys.platform == "darwin":  # elsewhere, every event would pass through Python for nothing
+
+        def event(self, event: QEvent) -> bool:
+            if isinstance(event, QFileOpenEvent):
+                self.file_opened.emit(event.file())
+            return super().event(event)
+
+
 def application(*, offscreen: bool) -> QApplication:
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     if not offscreen:
         _check_display()
-    started = QApplication(["cachewright", *(["-platform", "offscreen"] if offscreen else [])])
+    else:
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    started = _Application(["cachewright"])
     started.setApplicationName("Cachewright")
     started.setDesktopFileName("cachewright")
     return started
@@ -70,6 +84,8 @@ def launch(
         if size:
             window.resize(*size)
         catch_exceptions(window.session)
+        if isinstance(app, _Application):
+            app.file_opened.connect(window.documents.open, Qt.ConnectionType.QueuedConnection)
         after_paint = Qt.ConnectionType.QueuedConnection.value
         once = Qt.ConnectionType(after_paint | Qt.ConnectionType.SingleShotConnection.value)
         window.painted.connect(lambda: _start(window, source, page or "design"), once)
