@@ -42,7 +42,8 @@ def cost_of(usage: Usage, rates: Rates, *, batch: bool = False) -> Cost:
         _charge(usage.plain, tier.input),
         _charge(usage.read, tier.read),
         _sum(
-            _charge(usage.write_short, tier.write_short), _charge(usage.write_long, tier.write_long)
+            _charge((usage.write_short or 0) + usage.created, tier.write_short),
+            _charge(usage.write_long, tier.write_long),
         ),
         _charge(usage.stored_token_hours, tier.storage_per_hour),
         _charge(usage.output, tier.output),

@@ -18,6 +18,10 @@ class Mechanism(StrEnum):
     GEMINI_EXPLICIT = "gemini_explicit"
     LONGEST_PREFIX = "longest_prefix"
 
+    @property
+    def takes_markers(self) -> bool:
+        return self in (Mechanism.ANTHROPIC, Mechanism.OPENAI_BREAKPOINTS)
+
 
 class Tokenizer(StrEnum):
     O200K = "o200k"

@@ -63,6 +63,9 @@ class OwnCatalog:
     prices: tuple[PriceOverride, ...] = ()
 
 
+Entry = OwnModel | Endpoint | PriceOverride
+
+
 def own_path() -> Path:
     return data_folder() / "models.yaml"
 
@@ -81,11 +84,21 @@ def read_own() -> OwnCatalog:
         ) from error
 
 
-def write_own(own: OwnCatalog) -> None:
+def change_own(old: Entry | None, new: Entry | None) -> None:
+    """The file is read again first, so one that is damaged or newer is never replaced."""
     import yaml
     from pydantic import TypeAdapter
 
-    read_own()  # never replace a file that could not be read
+    own = read_own()
+    entries: list[Entry | None] = [*own.models, *own.endpoints, *own.prices]
+    entries = (
+        [new if entry == old else entry for entry in entries] if old in entries else [*entries, new]
+    )
+    own = OwnCatalog(
+        tuple(entry for entry in entries if isinstance(entry, OwnModel)),
+        tuple(entry for entry in entries if isinstance(entry, Endpoint)),
+        tuple(entry for entry in entries if isinstance(entry, PriceOverride)),
+    )
     _check(own)
     fields = TypeAdapter(OwnCatalog).dump_python(own, mode="json", exclude_defaults=True)
     text = yaml.safe_dump({"version": VERSION, **fields}, sort_keys=False, allow_unicode=True)

@@ -15,7 +15,6 @@ API_NAMES = {
     Api.GENERATE_CONTENT: "Generate Content",
     Api.INTERACTIONS: "Interactions",
 }
-_MARKED = (Mechanism.ANTHROPIC, Mechanism.OPENAI_BREAKPOINTS)
 
 
 def checked_route(target: Target, model: Model, endpoint: Endpoint) -> Route:
@@ -39,7 +38,7 @@ def checked_route(target: Target, model: Model, endpoint: Endpoint) -> Route:
 
 def settled_route(target: Target, model: Model, endpoint: Endpoint, api: Api) -> Route:
     """Without asking whether the provider would accept it: a log holds what it holds."""
-    marked = model.mechanism in _MARKED
+    marked = model.mechanism.takes_markers
     mode = target.mode or (CacheMode.EXPLICIT if marked else CacheMode.AUTOMATIC)
     mechanism = model.mechanism
     if mechanism is Mechanism.GEMINI_IMPLICIT:

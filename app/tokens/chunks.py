@@ -38,7 +38,7 @@ _WORD_ENDS = (
     "一龥",
     "가힣",
 )
-_AFTER_WORD = ' \n\r\t,;:"().=/{}，。、；：！？'
+_AFTER_WORD = ' \n\t,;:"().=/{}，。、；：！？'
 
 
 class Chunked(NamedTuple):
@@ -49,12 +49,12 @@ class Chunked(NamedTuple):
 
 @cache
 def _chunk_pattern() -> re.Pattern[str]:
-    """Anchors are an eighth of the word ends, so cuts follow content and agree again after an edit."""
+    """An eighth of the word ends are anchors, so cuts follow content and not offsets."""
     every = "".join(f"{first}-{last}" for first, last in _WORD_ENDS)
     anchors = "".join(
         chr(c) for a, b in _WORD_ENDS for c in range(ord(a), ord(b) + 1) if c % 8 == 0
     )
-    after = f"(?=[{re.escape(_AFTER_WORD)}])"
+    after = rf"(?=[{re.escape(_AFTER_WORD)}]|\r\n)"  # Claude drops a lone \r, joining the words
     return re.compile(
         rf".{{{SHORTEST}}}(?:.{{,{_PATIENCE}}}?[{anchors}]{after}"
         rf"|.{{,{UNBROKEN_LIMIT}}}?(?:[{every}]{after}|[0-9](?=[A-Za-z])))"
@@ -89,8 +89,8 @@ class Chunker:
                 same_end, back = length, old
             if len(text) - same_start - same_end < _CLOSE_ENOUGH:
                 break
-        # A cut stays valid while the characters on both sides of it do.
-        kept_front, start = _fitting(front.steps[:-1], same_start - 2)
+        # A cut stays valid while the character before it and the two after it do.
+        kept_front, start = _fitting(front.steps[:-1], same_start - 3)
         kept_back, length = _fitting(back.steps[:0:-1], min(same_end, len(text) - start - 1) - 1)
         middle = cut(text, start, len(text) - length)
         rest = len(back.chunks) - kept_back

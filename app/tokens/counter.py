@@ -13,7 +13,7 @@ from cachewright.app.tokens.vocabularies import Method, method_for
 
 _LONG = 16_384  # longer texts are remembered apart, or their versions would push out all others
 _WORTH_COMPARING = 2_048
-_RECHECK_SECONDS = 0.25
+_RECHECK_SECONDS = 0.02
 _PROGRESS_EVERY = 8
 
 

@@ -34,7 +34,7 @@ def method_for(tokenizer: Tokenizer) -> Method:
     if tokenizer is Tokenizer.GEMMA and (stamp := _gemma_stamp()):
         return Method(f"gemma {stamp}", lambda text: _gemma(gemma_path(), stamp)(text), True)
     return Method(
-        f"{tokenizer} from o200k 1",
+        f"{tokenizer} from o200k 2",
         lambda text: corrected(_count_o200k(text), text, tokenizer),
         False,
     )
@@ -51,9 +51,10 @@ def load_gemma(path: Path) -> Callable[[str], int]:
         compiled = Vocabulary.from_file(path).compile()
     except Exception as error:  # the library raises nothing more specific
         raise UserError(
-            f"{path} is not a tokenizer file that can be read. Choose Gemma's tokenizer.json."
+            f"{path.name} is not a tokenizer file that can be read. Choose Gemma's tokenizer.json."
         ) from error
-    return lambda text: len(compiled.encode(_well_formed(text), add_special_tokens=False))
+    encode = partial(compiled.encode, add_special_tokens=False, padding=None, truncation=None)
+    return lambda text: len(encode(_well_formed(text)))
 
 
 @lru_cache(1)
