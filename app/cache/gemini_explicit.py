@@ -38,7 +38,8 @@ class GeminiExplicitCache:
             shown[-1] = shown[-1]._replace(effect=Effect.READ)
             return Outcome(total, size, breakpoints=tuple(shown))
         # The object is made before the call is sent, so that call reads it too.
-        life = self._objects.write(keys[end], self._lives[lifetime], at, at).life
+        life = Life(prefix.cache_seconds, 0) if prefix.cache_seconds else self._lives[lifetime]
+        self._objects.write(keys[end], life, at, at)
         shown[-1] = shown[-1]._replace(effect=Effect.WRITTEN)
         return Outcome(
             total,

@@ -72,6 +72,7 @@ class Prefix:
     error: float = 0.0  # measured relative error of the total, at the 90th percentile
     missing: tuple[str, ...] = ()  # what is sent but cannot be counted, in the user's words
     count: Callable[[str], int] | None = None  # for the shared start of two segments' texts
+    cache_seconds: float | None = None  # the life of its Gemini cache object, where known
     reported: bool = False  # the total is the provider's own count of this very content
 
     @property
