@@ -35,7 +35,7 @@ _MEANT_AS_A_REQUEST = re.compile(
     re.DOTALL,
 )
 _ROW_WITH_A_TIME = re.compile(r'(?:^|[,;\t])\s?"?\d[\d/.:T Z+-]{1,40}(?:[AP]M|UTC)?"?(?:[,;\t]|$)')
-_TIME_COLUMN = re.compile(r"(?i)time|\bat\b|_at\b")
+_TIME_COLUMN = re.compile(r"(?i)time|seconds|_at\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +107,7 @@ def _arrivals_in(text: str, data: bytes, name: str) -> Arrivals | None:
     try:
         return read_arrivals(data, name)
     except UserError:
-        if table and _TIME_COLUMN.search("\n".join(lines[:3])):
+        if _TIME_COLUMN.search("\n".join(lines[:3])):
             raise
         return None
 

@@ -47,6 +47,9 @@ class Offers:
     placeholders: tuple[str, ...] = ()
     pdf: bool = False
 
+    def __bool__(self) -> bool:
+        return bool(self.sections or self.placeholders or self.pdf)
+
 
 @dataclass(frozen=True, slots=True)
 class Content:

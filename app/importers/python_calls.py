@@ -24,6 +24,10 @@ _SDK_CALLS = {
 }
 _ANY_SDK_CALL = re.compile(rf"(?:{'|'.join(_SDK_CALLS.values())})\(")
 _MAY_BE_CODE = re.compile(rf"{_ANY_SDK_CALL.pattern}|\b(?:messages|contents|input)[\"”']?\s*[=:]")
+_STARTS_AS_CODE = re.compile(
+    r"(?:\s|#.*+)*+(?:import \w++(?:[\n,.]| as )|from [\w.]++ import "
+    r"|(?:async )?def |[\w.]++(?: ?=|\())"
+)
 _PROMPTS = ("messages", "contents", "input")
 _STRAIGHT = str.maketrans("“”‘’\u00a0", "\"\"'' ")
 _CURLY_DELIMITER = re.compile(
@@ -47,7 +51,7 @@ def python_calls(
         calls = list(_calls(_parse(text), Values(names)))
         return [(line, strict(json.dumps(record))) for line, record in calls]
     except SyntaxError as error:
-        if _ANY_SDK_CALL.search(text) and "```" not in text and len(text.split("\n\n")) < 40:
+        if _STARTS_AS_CODE.match(text) and _ANY_SDK_CALL.search(text):
             faults.append(Problem(error.lineno or 1, "It is not valid Python."))
     except (RecursionError, MemoryError):
         faults.append(Problem(1, TOO_DEEP))

@@ -19,6 +19,7 @@ FEW_REQUESTS = 20
 _MOST_SAMPLES = 12
 _SAMPLE_CHARACTERS = 60_000
 _DETAIL_SIZE = 80
+_DOCUMENT_SIZE = 1_500
 _CHANCE_EDGES = 24
 
 
@@ -125,17 +126,26 @@ class Merger:
             context = (context + before)[-200:]
             spelled = escape(before)
             spelled += "\\" * (len(spelled) - len(spelled.rstrip("\\")))
-            text += spelled + "{{" + self._span(context, values, traces, block) + "}}"
+            text += spelled + "{{" + self._span(before, context, values, traces, block) + "}}"
         return text + escape(template.pieces[-1])
 
     def _span(
-        self, before: str, values: tuple[str, ...], traces: Sequence[Trace], block: Block
+        self,
+        before: str,
+        context: str,
+        values: tuple[str, ...],
+        traces: Sequence[Trace],
+        block: Block,
     ) -> str:
-        if block.kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.DOCUMENT):
+        personal = block.role is Role.SYSTEM and _reads_as_personal(context, values)
+        if personal:
+            fallback = "user_detail"
+        elif block.kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.DOCUMENT):
             fallback = block.kind.value
+        elif max(map(len, values)) > _DOCUMENT_SIZE and not any(t.previous for t in traces):
+            fallback = "document"
         else:
             fallback = {Role.USER: "question", Role.ASSISTANT: "reply"}.get(block.role, "detail")
-        personal = block.role is Role.SYSTEM and _reads_as_personal(before, values)
         return self.variable(name_for(before, values, fallback), values, traces, personal=personal)
 
     def variable(

@@ -12,7 +12,6 @@ _FILLER = frozenset(
     {"a", "an", "the", "is", "are", "was", "of", "to", "for", "with", "you", "your", "this"}
     | {"and", "in", "on", "at", "by", "s", "it", "as", "my", "i", "here", "following", "from"}
 )
-_DOCUMENT_SIZE = 1_500
 _PHRASE_SIZE = 48
 ABOUT_A_PERSON = re.compile(
     r"(?i)\b(?:user|customer|client|shopper|member|patient|student|employee|caller|player"
@@ -33,9 +32,8 @@ def name_for(before: str, values: Sequence[str], fallback: str) -> str:
     named = _slug((label[1] or label[2]) if label else "", 3)
     if all(TIME.fullmatch(value) for value in values):
         return named or ("current_time" if ":" in values[0] else "today")
-    longest = max(map(len, values))
-    if named or longest > _PHRASE_SIZE:
-        return named or ("document" if longest > _DOCUMENT_SIZE else fallback)
+    if named or max(map(len, values)) > _PHRASE_SIZE:
+        return named or fallback
     if all("@" in value and " " not in value for value in values):
         return "email"
     if all(len(value) >= 16 and _ID.fullmatch(value) for value in values):
@@ -43,7 +41,7 @@ def name_for(before: str, values: Sequence[str], fallback: str) -> str:
     sentence = "" if before.endswith("\n") else re.split(r"[.!?] ", line + " ")[-1]
     if fallback == "question" and any(" " in value for value in values):
         return fallback
-    return _slug(sentence, 2) or _slug(line_before(sentence), 1) or fallback
+    return _slug(sentence, 2) or fallback
 
 
 def _slug(words: str, most: int) -> str:

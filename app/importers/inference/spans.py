@@ -34,7 +34,13 @@ def template_of(texts: Sequence[str]) -> Template:
             kept = _meaningful(_still_shared(kept, first, text), first, len(distinct))
             pieces = [first[start:end] for start, end in kept]
     values = {text: _values(pieces, text) or () for text in distinct}
-    return Template(pieces, list(zip(*(values[text] for text in texts), strict=True)))
+    spans = list(zip(*(values[text] for text in texts), strict=True))
+    for index, span in enumerate(spans):
+        if all(value[:1] == " " and value.strip() for value in span):
+            pieces[index], spans[index] = pieces[index] + " ", tuple(value[1:] for value in span)
+    if spans and pieces[-1] in (".", "?") and max(map(len, spans[-1])) > _SHORT_VALUE:
+        pieces[-1], spans[-1] = "", tuple(value + pieces[-1] for value in spans[-1])
+    return Template(pieces, spans)
 
 
 def _values(pieces: list[str], text: str) -> list[str] | None:

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from cachewright.app.core.errors import UserError
@@ -73,8 +75,8 @@ def test_python_has_no_effects(tmp_path):
         """curl $URL/v1/responses -d '{"model": "gpt-5.5", "input": "It'\\''s $5"}' | jq .""",
         """$ curl --data-raw "{\\"model\\": \\"gpt-5.5\\", \\"input\\": \\"It's \\$5\\"}" host""",
         """curl host --json $'{"model": "gpt-5.5", "input": "It\\'s $5"}'""",
-        """curl host \\\r\n -d "$(cat <<'E'\r\n{"model": "gpt-5.5", "input": "It's $5"}\r\nE\r\n)" """,
-        """cat > b.json <<'E'\n{"model": "gpt-5.5", "input": "It's $5"}\nE\n# it's sent\ncurl h -d @b.json""",
+        f"""curl host \\\r\n -d "$(cat <<'E'\r\n{json.dumps(SIMPLE)}\r\nE\r\n)" """,
+        f"""cat > b.json <<'E'\n{json.dumps(SIMPLE)}\nE\n# it's sent\ncurl h -d @b.json""",
         """```bash\ncurl host -d ‘{"model": "gpt-5.5", "input": "It's $5"}’\n```""",
     ],
     ids=range(12),
@@ -85,7 +87,8 @@ def test_spellings_of_one_call(code):
 
 def test_gemini_arguments_become_its_wire_body():
     [request], _ = read("""
-cache = client.caches.create(model=M, config=types.CreateCachedContentConfig(contents=["Book"], ttl="60s"))
+cache = client.caches.create(model=M,
+    config=types.CreateCachedContentConfig(contents=["Book"], ttl="60s"))
 client.models.generate_content(model="gemini-3.8-flash", contents="Hi",
     config=types.GenerateContentConfig(cached_content=cache.name, max_output_tokens=5))
 """)
