@@ -79,9 +79,10 @@ class OpenAIReader:
                     text_at(inner, "name", place, required=True),
                     text_at(inner, "description", place),
                     object_at(inner, "parameters", place),
-                    bool(inner.get("strict")),
                 )
             piece = tool_piece(tool, place, declaration)
+            if inner.get("format"):
+                piece.uncountable = "the grammar of a custom tool"
             piece.marker = self.marker(tool, place) or self.marker(inner, place)
             piece.markable = self.for_claude
             pieces.append(piece)

@@ -14,7 +14,7 @@ class Declaration(NamedTuple):
     name: str
     description: str
     schema: Json
-    strict: bool = False
+    returns: Json | None = None  # the schema of its result
 
 
 class Call(NamedTuple):

@@ -5,18 +5,14 @@ from xxhash import xxh3_64_intdigest
 from cachewright.app.catalog.model import Model
 from cachewright.app.core.prefix import Content, Section, Segment
 from cachewright.app.tokens.counter import Counter
-from cachewright.app.wire.framing.constants import Framing, ToolStyle
+from cachewright.app.tokens.memo import Memo
+from cachewright.app.wire.framing.constants import Framing
 from cachewright.app.wire.framing.media import media_tokens
-from cachewright.app.wire.framing.schemas import (
-    Written,
-    write_call,
-    write_output_schema,
-    write_tool,
-)
+from cachewright.app.wire.framing.styles.schema import Style, arguments_of
 from cachewright.app.wire.pieces import Call, Declaration, Media, Message, Piece, Prompt
 
-_REMEMBERED = 4096
-_written: dict[tuple[int, ToolStyle], Written] = {}
+# Each tool and call as a style writes it, with its number of arguments.
+_written: Memo[tuple[str, int]] = Memo(4_000_000)
 
 
 def content_key(*fields: str) -> int:
@@ -24,12 +20,11 @@ def content_key(*fields: str) -> int:
 
 
 class Framer:
-    """Used once: `segments` also notes what it could not count, and how much was media."""
+    """Used once: `segments` also notes what it could not count, and whether it saw images."""
 
     def __init__(self, prompt: Prompt, model: Model, framing: Framing, counter: Counter) -> None:
         self.prompt, self.model, self.framing, self.counter = prompt, model, framing, counter
         self.uncounted: dict[int, str] = {}  # by segment key
-        self.media_tokens = 0
         self.has_images = False
 
     def count(self, text: str) -> int:
@@ -47,32 +42,32 @@ class Framer:
         if has_tools and Section.SYSTEM not in sections:
             opening += self.framing.tools_alone
         closing = self._tools_closing() if has_tools else 0
-        return [
+        segments = [
             *_hidden("tool prompt", opening, Section.TOOLS),
             *self._frame(messages[:head]),
             *_hidden("instructions", closing + self._reply_rules(), Section.MESSAGES),
             *self._frame(messages[head:]),
         ]
+        if segments:
+            segments[0] = segments[0]._replace(tokens=segments[0].tokens + self.framing.request)
+        return segments
 
     def _tools_closing(self) -> int:
         framing, options = self.framing, self.prompt.options
         tokens, choice = framing.tools_closing, options.get("tool_choice")
-        if choice == "tool":
+        if choice == "tool" and framing.named_choice:
             tokens += framing.named_choice + self.count(options["forced_tool"])
         if choice in ("any", "tool"):
             return tokens + framing.forced_choice
-        if choice == "none":
-            return tokens + framing.no_choice
         return tokens + (0 if options.get("parallel_tool_calls", True) else framing.serial_tools)
 
     def _reply_rules(self) -> int:
         framing, options = self.framing, self.prompt.options
         manual = options.get("thinking", {}).get("type") == "enabled"
         tokens = framing.manual_thinking if manual else 0
-        schema = options.get("output_format", {}).get("schema")
-        if isinstance(schema, dict) and framing.counts_output_schema:
-            text, nodes = write_output_schema(schema, framing.tool_style)
-            tokens += framing.output_schema + self.count(text) + round(nodes * framing.schema_node)
+        output = options.get("output_format", {})
+        if output.get("schema"):
+            tokens += framing.output_schema + self.count(framing.style.output_schema(output))
         return tokens
 
     def _frame(self, messages: list[Message]) -> list[Segment]:
@@ -89,7 +84,9 @@ class Framer:
                 lead = framing.system
             else:
                 lead = framing.assistant if role == "assistant" else framing.message
-            if message.name and framing.tool_style == "typescript":
+            if section is Section.MESSAGES and last.content is Content.TOOL:
+                lead += framing.added_tools
+            if message.name and framing.names_speakers:
                 lead += count(message.name, tokenizer)
             for piece in message.pieces:
                 content, source = piece.content, piece.source
@@ -124,12 +121,10 @@ class Framer:
             self.uncounted[key] = piece.uncountable
         if isinstance(source, Media):
             return self._media(piece, source, key)
-        if isinstance(source, Declaration):
-            text, nodes = _write(key, source, framing.tool_style)
-            fixed = framing.tool + source.strict * framing.strict_tool
-            return fixed + self.count(text) + round(nodes * framing.schema_node)
         fixed = 0
-        if piece.content is Content.TOOL_CALL:
+        if piece.content is Content.TOOL:
+            fixed = framing.tool
+        elif piece.content is Content.TOOL_CALL:
             follows_call = bool(before) and before[-1].content is Content.TOOL_CALL
             fixed = framing.call + follows_call * framing.parallel_call
         elif piece.content is Content.TOOL_RESULT:
@@ -138,8 +133,11 @@ class Framer:
             fixed = framing.document
         if source is None:
             return fixed + self.count(piece.text)
-        text, arguments = _write(key, source, framing.tool_style)
-        return fixed + self.count(text) + arguments * framing.argument
+        name = f"{key} {id(framing.style)}"
+        if (written := _written.get(name)) is None:
+            written = _write(piece.content, source, framing.style)
+            _written.keep(name, written, len(written[0]))
+        return fixed + self.count(written[0]) + written[1] * framing.argument
 
     def _media(self, piece: Piece, media: Media, key: int) -> int:
         is_image = piece.content is Content.IMAGE
@@ -150,20 +148,15 @@ class Framer:
             why = "that cannot be read" if media.encoded else "given by address or id"
             self.uncounted[key] = f"{noun} {why}"
             return 0
-        self.media_tokens += tokens
         return tokens + (self.framing.image if is_image else self.framing.document)
 
 
-def _write(key: int, source: Declaration | Call, style: ToolStyle) -> Written:
-    written = _written.get((key, style))
-    if written is None:
-        if len(_written) >= _REMEMBERED:
-            _written.clear()
-        written = (
-            write_call(source, style) if isinstance(source, Call) else write_tool(source, style)
-        )
-        _written[key, style] = written
-    return written
+def _write(content: Content, source: Declaration | Call, style: Style) -> tuple[str, int]:
+    if isinstance(source, Declaration):
+        return style.tool(source), 0
+    if content is Content.TOOL_RESULT:
+        return style.result(source), 0
+    return style.call(source), len(arguments_of(source))
 
 
 def _hidden(name: str, tokens: int, section: Section) -> list[Segment]:

@@ -38,13 +38,8 @@ def read_prompt(request: Request, model: Model) -> Prompt:
     body, path = request.body, BodyPath()
     if (wrapper := _key(body, "generateContentRequest")) in body:  # as sent to be counted
         body, path = object_at(body, wrapper), (wrapper,)
-    config = _object(body, "generationConfig", path)
-    schema = _object(config, "responseJsonSchema", path) or _object(config, "responseSchema", path)
-    prompt = Prompt(
-        options={"output_format": {"schema": schema} if schema else {}},
-        cache_name=text_at(body, _key(body, "cachedContent"), path) or None,
-    )
-    detail = _resolution(config)
+    prompt = Prompt(cache_name=text_at(body, _key(body, "cachedContent"), path) or None)
+    detail = _resolution(_object(body, "generationConfig", path))
     if prompt.cache_name is None:
         writes_off = str(_object(body, "cacheControl", path).get("mode")).lower() == "off"
         prompt.automatic = None if writes_off else Lifetime.SHORT
@@ -99,6 +94,7 @@ def _tools(tool: Json, path: BodyPath) -> list[Piece]:
             text_at(function, "description", place),
             _object(function, "parameters", place)
             or _object(function, "parametersJsonSchema", place),
+            _object(function, "response", place) or _object(function, "responseJsonSchema", place),
         )
         pieces.append(tool_piece(function, place, declaration))
     own = {name: value for name, value in tool.items() if name != key and value is not None}

@@ -86,7 +86,6 @@ def _add_tools(prompt: Prompt, body: Json) -> None:
                 text_at(tool, "name", path, required=True),
                 text_at(tool, "description", path),
                 object_at(tool, "input_schema", path),
-                bool(tool.get("strict")),
             )
         piece = tool_piece(tool, path, declaration)
         piece.marker = marker
