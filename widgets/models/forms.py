@@ -1,0 +1,104 @@
+"""What the model dialogs share: a job whose failure shows in place, and a form with buttons."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
+
+from cachewright.app.core.errors import UserError
+from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
+from cachewright.widgets.session import Session
+
+
+class JobDialog(QDialog):
+    def __init__(self, parent: QWidget, session: Session, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.session = session
+        self.problem = label(tone="danger", wrap=True)
+        self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.problem.hide()
+        self._channel = type(self).__name__
+
+    def run(
+        self, function: Callable[..., Any], *arguments: Any, then: Callable[[Any], object]
+    ) -> None:
+        self.session.jobs.run(
+            self._channel, function, *arguments, on_result=then, on_error=self.show_problem
+        )
+
+    def show_problem(self, message: str | None) -> None:
+        self.problem.setText(message or "")
+        self.problem.setVisible(bool(message))
+
+    def done(self, result: int) -> None:
+        self.session.jobs.cancel(self._channel)
+        super().done(result)
+
+
+class FormDialog(JobDialog):
+    """It is as tall as the fields that are showing."""
+
+    def __init__(self, parent: QWidget, session: Session, title: str, about: str) -> None:
+        super().__init__(parent, session, title)
+        self.heading = label(title, "title", wrap=True)
+        self.about = label(about, "muted", wrap=True)
+        self.about.setMinimumWidth(470)
+        self.form = QFormLayout(horizontalSpacing=16, verticalSpacing=8)
+        self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        save = button("Save", self.save, "primary")
+        self.buttons = row(STRETCH, button("Cancel", self.reject), save)
+        top = column(self.heading, self.about, spacing=4)
+        body = column(top, self.form, self.problem, self.buttons, spacing=16, margin=20)
+        body.setSizeConstraint(body.SizeConstraint.SetFixedSize)
+        self.setLayout(body)
+        save.setDefault(True)
+
+    def save(self) -> None:
+        raise NotImplementedError
+
+    def add_line(self, name: str, value: object = None, hint: str = "") -> QLineEdit:
+        field = QLineEdit("" if value is None else str(value), placeholderText=hint)
+        self.add(name, field)
+        return field
+
+    def add_choice(self, name: str) -> QComboBox:
+        field = QComboBox()
+        self.add(name, field)
+        return field
+
+    def add(self, name: str, field: QWidget) -> None:
+        field.setAccessibleName(name)
+        self.form.addRow(name, field)
+
+
+def offer(box: QComboBox, choices: Iterable[tuple[str, object]], current: object) -> None:
+    """Fill it without a signal. Qt hands a text enum back as plain text."""
+    blocked = box.blockSignals(True)
+    box.clear()
+    for index, (text, value) in enumerate(choices):
+        box.addItem(text, value)
+        if value == current:
+            box.setCurrentIndex(index)
+    box.blockSignals(blocked)
+
+
+def text_in(field: QLineEdit) -> str | None:
+    return field.text().strip() or None
+
+
+def tokens_in(field: QLineEdit) -> int | None:
+    digits = field.text().replace(",", "").strip()
+    if digits and not (digits.isdecimal() and len(digits) < 12):
+        raise UserError(f"{field.accessibleName()} is a whole number of tokens, such as 1024.")
+    return int(digits) if digits else None
+
+
+def price_in(field: QLineEdit) -> float | None:
+    text = field.text().strip().removeprefix("$")
+    try:
+        return float(text) if text else None
+    except ValueError as error:
+        raise UserError(f"{field.accessibleName()} is a price in dollars, such as 2.50.") from error
