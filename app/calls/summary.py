@@ -1,0 +1,173 @@
+"""What a run showed, as the Test page, the commands, Present and the report all tell it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from math import comb
+from statistics import median
+from typing import NamedTuple
+
+from cachewright.app.calls.runs import Call, Run, Status
+from cachewright.app.core.wording import money, percent, plural
+
+_CHANCE = 0.05  # the most that luck may explain of a difference that is claimed
+_MOST_COMPARED = 30  # calls a side, which keeps the exact test instant
+
+
+class Spread(NamedTuple):
+    median: float
+    low: float
+    high: float
+    samples: int
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Finished calls that are compared as one: the first calls, the repeats, or an arm's."""
+
+    name: str
+    calls: int
+    hit_rate: float | None  # the share of input tokens that was read; None if not reported
+    cost: Spread | None  # of one call
+    first_token: Spread | None
+
+
+@dataclass(frozen=True, slots=True)
+class TargetSummary:
+    target_id: str
+    label: str
+    reference: Group  # first calls, Before, or All at once
+    improved: Group  # repeats, After, or Warmed first
+    faster_by: float | None  # share of the median time to first token; only if the calls prove it
+    latency: str  # that, or why it cannot be said
+    cost: float | None  # of the finished calls and the storage; None if one has no price
+    uncached_cost: float | None
+    possibly_billed: float | None  # at most, on top of that
+
+
+@dataclass(frozen=True, slots=True)
+class RunSummary:
+    id: str
+    title: str
+    experiment: str
+    started: float
+    ending: str
+    finished_calls: int
+    targets: tuple[TargetSummary, ...]
+
+    @property
+    def when(self) -> str:
+        return datetime.fromtimestamp(self.started).strftime("%Y-%m-%d %H:%M")
+
+    @property
+    def spent(self) -> str:
+        """Never a bare figure where part of the bill is not known."""
+        costs = [target.cost for target in self.targets]
+        doubts = [target.possibly_billed for target in self.targets]
+        known = sum(cost or 0 for cost in costs)
+        text = money(known) + " plus unpriced calls" * (None in costs)
+        text = "unknown" if None in costs and not known else text
+        if None in doubts:
+            return f"{text}, and possibly more"
+        doubt = sum(amount or 0 for amount in doubts)
+        return f"{text}, and possibly up to {money(doubt)} more" if doubt else text
+
+
+def seconds(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value * 1000:.0f} ms" if value < 0.9995 else f"{value:.2f} s"
+
+
+def reported_count(count: float | None) -> str:
+    return "not reported" if count is None else f"{count:,.0f}"
+
+
+def hit_rate(group: Group) -> str:
+    if group.hit_rate is None:
+        return "not reported" if group.calls else "–"
+    return percent(group.hit_rate)
+
+
+def summarize(run: Run) -> RunSummary:
+    targets = tuple(_target(run, index) for index in range(len(run.columns)))
+    finished = sum(call.status is Status.DONE for call in run.calls)
+    return RunSummary(run.id, run.title, run.name, run.started or 0, run.ending, finished, targets)
+
+
+def _target(run: Run, index: int) -> TargetSummary:
+    column, calls = run.columns[index], run.calls_in(index)
+    done = [call for call in calls if call.status is Status.DONE]
+    names = list(dict.fromkeys(call.arm for call in calls))
+    if len(names) == 2:
+        sides = [[call for call in done if call.arm == arm and not call.opens] for arm in names]
+    else:
+        names = ["First call", "Later calls"]
+        sides = [[call for call in done if call.opens is opens] for opens in (True, False)]
+    reference, improved = map(_group, names, sides)
+    cost = _total([column.storage_cost, *(call.cost for call in done)])
+    return TargetSummary(
+        column.route.target.id,
+        column.route.label,
+        reference,
+        improved,
+        *_latency(reference, improved, *map(_first_tokens, sides)),
+        cost,
+        _total([call.uncached_cost for call in done]),
+        _total([call.forecast.worst_cost for call in calls if call.possibly_billed]),
+    )
+
+
+def _total(amounts: Sequence[float | None]) -> float | None:
+    return None if None in amounts else sum(amount or 0 for amount in amounts)
+
+
+def _first_tokens(calls: Sequence[Call]) -> list[float]:
+    return [call.first_token_seconds for call in calls if call.first_token_seconds is not None]
+
+
+def _spread(values: Sequence[float]) -> Spread | None:
+    return Spread(median(values), min(values), max(values), len(values)) if values else None
+
+
+def _group(name: str, calls: Sequence[Call]) -> Group:
+    usages = [call.reported for call in calls if call.reported and call.reported.read is not None]
+    total = sum(usage.input_tokens for usage in usages)
+    rate = sum(usage.read or 0 for usage in usages) / total if total else None
+    costs = [call.cost for call in calls if call.cost is not None]
+    return Group(name, len(calls), rate, _spread(costs), _spread(_first_tokens(calls)))
+
+
+def _latency(
+    reference: Group, improved: Group, slow: list[float], fast: list[float]
+) -> tuple[float | None, str]:
+    if not slow or not fast:
+        return None, ""
+    if comb(len(slow) + len(fast), len(fast)) < 1 / _CHANCE:
+        return None, (
+            f"Too few calls to claim a faster first token: {plural(len(slow), 'call')} against"
+            f" {len(fast)}. Three of each can show it."
+        )
+    if chance_of_luck(slow[:_MOST_COMPARED], fast[:_MOST_COMPARED]) > _CHANCE:
+        return None, "These calls do not show a faster first token."
+    if improved.hit_rate is not None and improved.hit_rate <= (reference.hit_rate or 0):
+        return None, "The first token came sooner, but no more was read, so caching is not why."
+    gain = 1 - median(fast) / median(slow)
+    return gain, f"First token {percent(gain)} sooner, over {len(slow) + len(fast)} calls."
+
+
+def chance_of_luck(slow: Sequence[float], fast: Sequence[float]) -> float:
+    """The exact one-sided Mann-Whitney test. A tie counts against the claim."""
+    upsets = sum(quick >= other for quick in fast for other in slow)
+    return _orders(len(slow), len(fast), upsets) / comb(len(slow) + len(fast), len(fast))
+
+
+@cache
+def _orders(slow: int, fast: int, upsets: int) -> int:
+    """How many orders of the two groups have at most this many pairs the wrong way round."""
+    if upsets < 0 or not slow or not fast:
+        return int(upsets >= 0)
+    if upsets >= slow * fast:
+        return comb(slow + fast, fast)
+    return _orders(slow - 1, fast, upsets) + _orders(slow, fast - 1, upsets - slow)

@@ -1,0 +1,73 @@
+"""What `cachewright send` says to a person: the cost before, and the results after."""
+
+from collections.abc import Iterator
+
+from cachewright.app.calls.addresses import address_for
+from cachewright.app.calls.runs import Call, Run, Status
+from cachewright.app.calls.summary import hit_rate, reported_count, seconds, summarize
+from cachewright.app.cli.output import print_table, printable
+from cachewright.app.core.errors import UserError
+from cachewright.app.core.wording import money, plural, tokens
+
+_HEADERS = ("Target", "Call", "Tokens", "Input", "Read", "Written", "Plain", "First token", "Cost")
+
+
+def cost_lines(run: Run, agreed: bool) -> Iterator[str]:
+    yield f"{run.name}: {plural(len(run.calls), 'call')}, {run.worst_case()}."
+    for index, column in enumerate(run.columns):
+        try:
+            where = f" at {address_for(column.route).place}"
+        except UserError:
+            where = ""  # said as that target's error
+        calls = f"{plural(len(run.calls_in(index)), 'call')}, {run.worst_case(index)}."
+        yield f"  {column.route.label}{where}: {column.problem or calls}"
+    yield from run.notes
+    yield from run.cost_warnings
+    if run.unpriced and agreed:
+        yield "--yes is taken as the go-ahead for an unknown price."
+
+
+def _name(run: Run, call: Call) -> str:
+    return f"Round {call.round + 1} · {call.name}" if run.experiment.rounds > 1 else call.name
+
+
+def _rows(run: Run, call: Call) -> Iterator[list[str]]:
+    usage, estimated = call.forecast.usage, call.forecast.estimated
+    counts = (usage.input_tokens, usage.read, usage.written, usage.plain)
+    predicted = [tokens(count, estimated=estimated and bool(count)) for count in counts]
+    label = run.columns[call.column].route.label
+    yield [label, _name(run, call), "predicted", *predicted, "", ""]
+    real = call.reported
+    found = (real.input_tokens, real.read, real.written, real.plain) if real else (None,) * 4
+    timing = seconds(call.first_token_seconds)
+    yield ["", "", "reported", *map(reported_count, found), timing, money(call.cost)]
+
+
+def print_results(run: Run) -> None:
+    if rows := [r for call in run.calls if call.status is Status.DONE for r in _rows(run, call)]:
+        print_table(_HEADERS, rows)
+    for index, target in enumerate(summarize(run).targets):
+        lines = [run.columns[index].problem]
+        for group in (target.reference, target.improved):
+            if group.calls:
+                time = group.first_token
+                spread = f" ({seconds(time.low)} to {seconds(time.high)})" if time else ""
+                lines.append(
+                    f"{group.name}: hit rate {hit_rate(group)}, median cost"
+                    f" {money(group.cost and group.cost.median)}, median first token"
+                    f" {seconds(time and time.median)}{spread * (group.calls > 1)}."
+                )
+        lines.append(target.latency)
+        for call in run.calls_in(index):
+            billed = " Possibly billed." * call.possibly_billed
+            if said := call.error or call.explanation:
+                lines.append(f"{_name(run, call)}: {said}{billed}")
+        print(printable("\n  ".join([f"\n{target.label}", *filter(None, lines)])))
+
+
+def closing_lines(run: Run) -> Iterator[str]:
+    summary = summarize(run)
+    yield (
+        f"{run.ending}: {summary.finished_calls} of {plural(len(run.calls), 'call')} answered."
+        f" Cost: {summary.spent}."
+    )

@@ -1,0 +1,82 @@
+"""The window's link to the process that makes calls, which starts only when it is needed."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from cachewright.app.analysis import experiment
+from cachewright.app.analysis.worker import Worker
+from cachewright.app.calls.keys import Grants
+from cachewright.app.calls.ledger import has_records
+from cachewright.app.calls.runs import Plan, Run
+from cachewright.widgets.jobs import Jobs
+from cachewright.widgets.session import Session
+
+
+class Caller(QObject):
+    updated = Signal(object)  # the run under way; the last time, it has an ending
+    stopped = Signal()
+
+    make_worker: Callable[[], Worker] = Worker
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.grants = Grants()
+        self.jobs = Jobs(type(self).make_worker(), self)
+        self.running: str | None = None  # the id of the run under way
+        self.cancelling = False
+        self._session = session
+        self._has_run = False
+        self.jobs.failed.connect(session.warn)
+        session.closing.connect(self._close)
+
+    def start(self, plan: Plan) -> None:
+        self.running, self.cancelling, self._has_run = plan.run.id, False, True
+        self._ask(experiment.start_run, plan, self.grants)
+
+    def cancel(self) -> None:
+        self.cancelling = True
+
+    def clean_up(self) -> None:
+        if has_records():
+            self.jobs.run("clean up", experiment.clean_up, self.grants, on_result=self._tell)
+
+    def _tell(self, messages: list[str]) -> None:
+        for message in messages:
+            self._session.notify(message, error="could not" in message)
+
+    def _ask(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self.jobs.run("run", function, *arguments, on_result=self._take, on_error=self._stop)
+
+    def _take(self, run: Run | None) -> None:
+        if run:
+            self.updated.emit(run)
+        if run and run.ending:
+            self._stop(*run.warnings)
+        else:
+            self._ask(experiment.watch_run, self.running, self.cancelling)
+
+    def _stop(self, *problems: str) -> None:
+        self.running = None
+        for problem in problems:
+            self._session.warn(problem)
+        self.stopped.emit()
+        if not problems:
+            self.clean_up()  # after a process that died, or a creation that was cut short
+
+    def _close(self) -> None:
+        self.jobs.close()
+        if self._has_run:
+            for message in experiment.clean_up(self.grants):
+                print(message, file=sys.stderr)
+
+
+def caller_of(session: Session) -> Caller:
+    return session.findChild(Caller) or Caller(session)
+
+
+def clean_up_at_start(session: Session) -> None:
+    """Deletes the Gemini cache objects that a crash left behind."""
+    caller_of(session).clean_up()
