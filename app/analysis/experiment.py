@@ -5,8 +5,9 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
-from cachewright.app.calls import exports, history, ledger
+from cachewright.app.calls import exports, history
 from cachewright.app.calls.keys import Grants
+from cachewright.app.calls.leftovers import has_records
 from cachewright.app.calls.runs import Experiment, Plan, Run
 from cachewright.app.calls.summary import RunSummary, summarize
 from cachewright.app.core.files import write_atomically
@@ -80,7 +81,7 @@ def watch_run(run_id: str, cancel: bool) -> Run | None:
 
 def clean_up(grants: Grants) -> list[str]:
     """At start and exit: delete the Gemini cache objects of runs that are over. Usually instant."""
-    if not ledger.has_records():
+    if not has_records():
         return []
     from cachewright.app.calls.cache_objects import delete_abandoned
 

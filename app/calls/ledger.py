@@ -3,12 +3,11 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from cachewright.app.calls.addresses import Address
 from cachewright.app.calls.history import from_json, to_json
+from cachewright.app.calls.leftovers import ledger_folder
 from cachewright.app.core.files import write_atomically
-from cachewright.app.core.folders import data_folder
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,27 +31,18 @@ class CacheObject:
         return self.cost(max(min(time.time(), self.expires) - self.created, 0))
 
 
-def _folder() -> Path:
-    """Apart from the history, so that damage to that never leaves an object billing."""
-    return data_folder() / "gemini-caches"
-
-
 def record(held: CacheObject) -> None:
-    write_atomically(_folder() / f"{held.label}.json", to_json(held).encode())
+    write_atomically(ledger_folder() / f"{held.label}.json", to_json(held).encode())
 
 
 def strike(held: CacheObject) -> None:
     if held.run:
-        (_folder() / f"{held.label}.json").unlink(missing_ok=True)
+        (ledger_folder() / f"{held.label}.json").unlink(missing_ok=True)
 
 
 def recorded() -> list[CacheObject]:
     found = []
-    for path in sorted(_folder().glob("*.json")):
+    for path in sorted(ledger_folder().glob("*.json")):
         with suppress(OSError, ValueError):  # another window has just struck it, or it is damaged
             found.append(from_json(CacheObject, path.read_bytes()))
     return found
-
-
-def has_records() -> bool:
-    return any(_folder().glob("*.json"))

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from cachewright.app.analysis import experiment
 from cachewright.app.analysis.worker import Worker
 from cachewright.app.calls.keys import Grants
-from cachewright.app.calls.ledger import has_records
+from cachewright.app.calls.leftovers import has_records
 from cachewright.app.calls.runs import Plan, Run
 from cachewright.widgets.jobs import Jobs
 from cachewright.widgets.session import Session
@@ -75,8 +75,3 @@ class Caller(QObject):
 
 def caller_of(session: Session) -> Caller:
     return session.findChild(Caller) or Caller(session)
-
-
-def clean_up_at_start(session: Session) -> None:
-    """Deletes the Gemini cache objects that a crash left behind."""
-    caller_of(session).clean_up()
