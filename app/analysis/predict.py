@@ -18,6 +18,7 @@ from cachewright.app.core.request import Request
 from cachewright.app.importers.problems import NoRequests, Problem
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.layout.document import Layout
+from cachewright.app.tokens.counter import Counter
 from cachewright.app.wire.prefix import read_prefix
 
 Item = TypeVar("Item")
@@ -39,7 +40,7 @@ class Prediction(NamedTuple):
 def predict(requests: Iterable[Request]) -> Iterator[Prediction | Problem]:
     """From a cold cache. The calls are played in time order, and answered in the order given."""
     held = list(requests)
-    return _predict(held, [request.at for request in held])
+    return predict_timed(held, [request.at for request in held])
 
 
 def predict_log(source: Path | bytes, name: str) -> Iterator[Prediction | Problem]:
@@ -49,7 +50,7 @@ def predict_log(source: Path | bytes, name: str) -> Iterator[Prediction | Proble
     try:
         if isinstance(source, Path) and source.is_file() and source.stat().st_size > _HELD_BYTES:
             times = [request.at for request in requests]
-            results = _predict(read_requests(source, name, []), times)
+            results = predict_timed(read_requests(source, name, []), times)
         else:
             results = predict(requests)
     except NoRequests:
@@ -79,13 +80,14 @@ def predict_layout(layout: Layout) -> Iterator[Prediction | Problem]:
                 yield _priced(number, route, prefix, outcome)
 
 
-def _predict(
-    requests: Iterable[Request], stated: Sequence[float | None]
+def predict_timed(
+    requests: Iterable[Request], stated: Sequence[float | None], counter: Counter | None = None
 ) -> Iterator[Prediction | Problem]:
+    """As `predict`, holding only what is out of order, since every time is `stated` ahead."""
     times = _filled(stated)
     order = sorted(range(len(times)), key=times.__getitem__)
     numbered = zip(range(len(times)), requests, strict=False)  # a live log may have grown since
-    results = _play(_in_order(numbered, order), times)
+    results = _play(_in_order(numbered, order), times, counter or shared_counter())
     return (result for _, result in _in_order(results, range(len(times))))
 
 
@@ -108,9 +110,9 @@ def _in_order(
 
 
 def _play(
-    numbered: Iterable[tuple[int, Request]], times: Sequence[float]
+    numbered: Iterable[tuple[int, Request]], times: Sequence[float], counter: Counter
 ) -> Iterator[tuple[int, Prediction | Problem]]:
-    catalog, counter, caches = load_catalog(), shared_counter(), Caches()
+    catalog, caches = load_catalog(), Caches()
     for number, request in numbered:
         route = catalog.route_for_request(request)
         try:

@@ -56,6 +56,7 @@ class Prompt:
     options: dict[str, Any] = field(default_factory=dict)  # by the names in framing/settings.py
     automatic: Lifetime | None = None
     cache_name: str | None = None
+    cache_seconds: float | None = None
     prewarm: bool = False
     missing: list[str] = field(default_factory=list)
 

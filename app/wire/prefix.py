@@ -31,6 +31,7 @@ def read_prefix(request: Request, model: Model, counter: Counter) -> Prefix:
         uncached_tokens=framing.reply,
         automatic=prompt.automatic,
         cache_name=prompt.cache_name,
+        cache_seconds=prompt.cache_seconds,
         prewarm=prompt.prewarm,
         estimated=not (exact and model.tokenizer_is_own),
         error=error_band(segments, model, framing, exact=exact),

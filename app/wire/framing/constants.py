@@ -56,7 +56,9 @@ class Framing:
     manual_thinking: int = 0  # thinking with a budget
     output_schema: int = 0  # around a schema for the reply
     image: int = 0  # around each image
-    document: int = 0  # around each document
+    document: int = 0  # around each file that is no image
+    text_document: int = 0  # around each document given as text
+    citations: int = 0  # the instructions for citing documents
     keeps_thinking: bool = True  # earlier turns' thinking stays in the prompt
     default_effort: str = ""
     default_thinking: str = ""

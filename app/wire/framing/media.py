@@ -1,7 +1,6 @@
 """Tokens of the images and documents that a body carries, remembered by their content."""
 
 import base64
-import binascii
 
 from cachewright.app.catalog.model import Model
 from cachewright.app.core.prefix import Content
@@ -10,14 +9,15 @@ from cachewright.app.tokens.media import image_size, image_tokens, pdf_tokens
 from cachewright.app.wire.pieces import Media
 
 _REMEMBERED = 1024
-_known: dict[tuple[int, str, bool], int | None] = {}
+_known: dict[tuple[int, str, str, bool], int | None] = {}
 
 
 def media_tokens(
     key: int, content: Content, media: Media, model: Model, counter: Counter
 ) -> int | None:
     """None for a file that is elsewhere or cannot be read. `key` is the segment's."""
-    identity = (key, model.family, counter.is_exact(model.tokenizer))
+    tokenizer = model.tokenizer
+    identity = (key, model.family, counter.method(tokenizer), counter.is_exact(tokenizer))
     if identity not in _known:
         if len(_known) >= _REMEMBERED:
             _known.clear()
@@ -28,7 +28,7 @@ def media_tokens(
 def _measure(content: Content, media: Media, model: Model, counter: Counter) -> int | None:
     try:
         data = base64.urlsafe_b64decode(media.encoded + "==")  # takes the standard alphabet too
-    except (binascii.Error, ValueError):
+    except ValueError:
         return None
     if content is Content.IMAGE:
         size = image_size(data) if data else None

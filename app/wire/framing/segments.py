@@ -34,22 +34,24 @@ class Framer:
         messages = self.prompt.messages
         if not self.framing.keeps_thinking:
             messages = _without_earlier_thinking(messages)
-        head = next((i for i, m in enumerate(messages) if m.section is Section.MESSAGES), None)
-        head = len(messages) if head is None else head
-        sections = {message.section for message in messages}
-        has_tools = Section.TOOLS in sections
-        opening = self.framing.tools_opening if has_tools else 0
-        if has_tools and Section.SYSTEM not in sections:
-            opening += self.framing.tools_alone
-        closing = self._tools_closing() if has_tools else 0
+        sections = [message.section for message in messages]
+        system = next((i for i, s in enumerate(sections) if s > Section.TOOLS), len(sections))
+        turns = next((i for i, s in enumerate(sections) if s > Section.SYSTEM), len(sections))
+        framing, opening, closing = self.framing, 0, self._reply_rules()
+        if Section.TOOLS in sections:
+            opening = framing.tools_opening + (system == turns) * framing.tools_alone
+            closing += self._tools_closing()
+        citing = framing.citations if self.prompt.options.get("citations") else 0
         segments = [
             *_hidden("tool prompt", opening, Section.TOOLS),
-            *self._frame(messages[:head]),
-            *_hidden("instructions", closing + self._reply_rules(), Section.MESSAGES),
-            *self._frame(messages[head:]),
+            *self._frame(messages[:system]),
+            *_hidden("citations", citing, Section.SYSTEM),
+            *self._frame(messages[system:turns]),
+            *_hidden("instructions", closing, Section.MESSAGES),
+            *self._frame(messages[turns:]),
         ]
         if segments:
-            segments[0] = segments[0]._replace(tokens=segments[0].tokens + self.framing.request)
+            segments[0] = segments[0]._replace(tokens=segments[0].tokens + framing.request)
         return segments
 
     def _tools_closing(self) -> int:
@@ -130,7 +132,7 @@ class Framer:
         elif piece.content is Content.TOOL_RESULT:
             fixed = framing.result
         elif piece.content is Content.DOCUMENT:
-            fixed = framing.document
+            fixed = framing.text_document
         if source is None:
             return fixed + self.count(piece.text)
         name = f"{key} {id(framing.style)}"

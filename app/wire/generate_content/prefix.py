@@ -22,12 +22,16 @@ from cachewright.app.wire.shapes import (
     as_object,
     items_at,
     json_text,
+    misshapen,
     object_at,
     one_or_more_at,
     other_fields,
     text_at,
 )
 
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)s")
+_DEFAULT_TTL = "3600s"
+_SHORT_SECONDS = 300
 _PART = frozenset(
     {"text", "thought", "inlineData", "inline_data", "fileData", "file_data"}
     | {"functionCall", "function_call", "functionResponse", "function_response"}
@@ -47,9 +51,7 @@ def read_prompt(request: Request, model: Model) -> Prompt:
         if request.cache_object is None:
             prompt.missing.append("the contents of the named cache")
         else:
-            _add_contents(prompt, request.cache_object, ("cache_object",), detail)
-            if prompt.messages:
-                prompt.messages[-1].pieces[-1].marker = Lifetime.SHORT
+            _add_cache_object(prompt, request.cache_object, detail)
         if body.get(key := _key(body, "toolConfig")):  # kept so that the cache model can refuse it
             prompt.add_tools([Piece(Content.OPAQUE, (*path, key), "", json_text(body[key]))])
     _add_contents(prompt, body, path, detail)
@@ -73,6 +75,18 @@ def _resolution(owner: Json) -> str | None:
     value = owner.get(_key(owner, "mediaResolution"))
     level = value.get("level") if isinstance(value, dict) else value
     return str(level).lower().removeprefix("media_resolution_") if level else None
+
+
+def _add_cache_object(prompt: Prompt, body: Json, detail: str | None) -> None:
+    path = ("cache_object",)
+    _add_contents(prompt, body, path, detail)
+    ttl = _DURATION.fullmatch(text_at(body, "ttl", path) or _DEFAULT_TTL)
+    if not ttl:
+        raise misshapen((*path, "ttl"), "a number of seconds, such as “3600s”")
+    prompt.cache_seconds = float(ttl[1])
+    if prompt.messages:
+        short = prompt.cache_seconds <= _SHORT_SECONDS
+        prompt.messages[-1].pieces[-1].marker = Lifetime.SHORT if short else Lifetime.LONG
 
 
 def _add_contents(prompt: Prompt, body: Json, path: BodyPath, detail: str | None) -> None:

@@ -1,9 +1,10 @@
 """Claude: definitions as JSON, and each argument of a call as an element of its own."""
 
+import json
+
 from cachewright.app.core.request import Json
 from cachewright.app.wire.framing.styles.schema import Style, arguments_of, spaced_json
 from cachewright.app.wire.pieces import Call, Declaration
-from cachewright.app.wire.shapes import json_text
 
 
 def _tool(tool: Declaration) -> str:
@@ -21,7 +22,7 @@ def _call(call: Call) -> str:
 
 
 def _output_schema(output: Json) -> str:
-    return json_text(output["schema"])
+    return json.dumps(output["schema"], ensure_ascii=False, indent=2)
 
 
 STYLE = Style(_tool, _call, lambda result: result.arguments, _output_schema)
