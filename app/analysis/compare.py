@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, replace
 
 from cachewright.app.analysis.engine import shared_counter
-from cachewright.app.cache.mechanisms import lives_of, minimum_of
+from cachewright.app.cache.entries import Life
+from cachewright.app.cache.mechanisms import minimum_of
 from cachewright.app.cache.outcome import Effect, PlacedBreakpoint
 from cachewright.app.catalog.model import Mechanism, Route
 from cachewright.app.catalog.registry import load_catalog
@@ -16,7 +17,7 @@ from cachewright.app.layout.document import Layout
 from cachewright.app.layout.parts import conversation_of, designed_moment
 from cachewright.app.layout.traffic import PRESET_NAMES, PRESETS, Traffic
 from cachewright.app.traffic.bill import Bill, bill_of, monthly_bill
-from cachewright.app.traffic.sharing import cold_call
+from cachewright.app.traffic.sharing import WITH_MARKERS, cold_call
 from cachewright.app.traffic.stream import mean_turns
 from cachewright.app.traffic.template import template_of
 
@@ -167,7 +168,7 @@ def _row(layout: Layout, target: Target, traffic: Traffic) -> Row:
         minimum,
         clears,
         fits,
-        _repayment(layout, route, last),
+        _repayment(route, template.lives(layout.assumptions), last),
     )
 
 
@@ -200,11 +201,11 @@ def _baseline(layout: Layout, target: Target, traffic: Traffic) -> Bill | None:
         return None
 
 
-def _repayment(layout: Layout, route: Route, last: PlacedBreakpoint | None) -> Repayment | None:
+def _repayment(
+    route: Route, lives: dict[Lifetime, Life], last: PlacedBreakpoint | None
+) -> Repayment | None:
     rates, lifetime = route.model.rates, last.lifetime if last else route.target.lifetime
-    lives = lives_of(route, layout.assumptions)
-    marked = route.mechanism in (Mechanism.ANTHROPIC, Mechanism.OPENAI_BREAKPOINTS)
-    long = marked and lives[lifetime] != lives[Lifetime.SHORT]
+    long = route.mechanism in WITH_MARKERS and lives[lifetime] != lives[Lifetime.SHORT]
     write, seconds = rates.write_long if long else rates.write_short, lives[lifetime].seconds
     if rates.input is None or rates.read is None or write is None:
         return None

@@ -61,7 +61,7 @@ def explain(
     }
     if figure in months:
         lines = bill_lines(months[figure], traffic)
-        if bill.refusal and figure is not Figure.UNCACHED:
+        if (bill.refusal and figure is not Figure.UNCACHED) or row.fits_context is False:
             lines = [Line(figure, "", "refused")]
         notes += _price_notes(row, traffic)
     else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cachewright.app.cache.mechanisms import lives_of, open_cache
+from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.cache.outcome import Cache, Outcome
 from cachewright.app.core.assumptions import Assumptions
 from cachewright.app.layout.traffic import Traffic
@@ -54,7 +54,7 @@ def replay(
         workspace = first.user % workspaces
         cache = caches[workspace]
         if keep:
-            every = lives_of(route, assumptions)[keep.lifetime].extension * KEEP_WARM_AT
+            every = template.lives(assumptions)[keep.lifetime].extension * KEEP_WARM_AT
             call = warming_call(template.prefix(first), keep)
             for at in np.arange(last_calls.get(workspace, first.at) + every, first.at, every):
                 yield Played(Moment(float(at)), cache.call(call, at), warming=True)

@@ -5,14 +5,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cachewright.app.cache.entries import Life
-from cachewright.app.cache.mechanisms import lives_of, open_cache
+from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.cache.outcome import Effect, Outcome, PlacedBreakpoint
 from cachewright.app.catalog.model import Mechanism
 from cachewright.app.core.assumptions import Assumptions
-from cachewright.app.core.prefix import Content, Lifetime, Prefix, Section
+from cachewright.app.core.prefix import Lifetime, Prefix, Section
 from cachewright.app.layout.values import Moment
 from cachewright.app.layout.variables import Changes, Rate
-from cachewright.app.traffic.template import Shape, Template
+from cachewright.app.traffic.shapes import CACHE_KEY, Shape
+from cachewright.app.traffic.template import Template
 
 WITH_MARKERS = (Mechanism.ANTHROPIC, Mechanism.OPENAI_BREAKPOINTS)
 KEEP_WARM_AT = 0.9  # of the time that a read keeps an entry alive
@@ -34,7 +35,7 @@ class Sharing(NamedTuple):
 
 
 def sharing_of(template: Template, assumptions: Assumptions, *, has_turns: bool) -> Sharing:
-    lives = lives_of(template.route, assumptions)
+    lives = template.lives(assumptions)
     first = template.shape(0)
     rates, _ = _shared_rates(first)
     opening = _entries(template, 0, assumptions)
@@ -133,8 +134,7 @@ def stranger(sharing: Sharing, depth: int, number: int, turn: int) -> Moment:
 def key_rates(template: Template) -> list[Rate]:
     """Those of the variables in the cache key, where the route has one."""
     prefix, slots = template.shape(0)
-    first = prefix.segments[0] if prefix.segments else None
-    keyed = first and first.content is Content.FRAMING and not first.key
+    keyed = prefix.segments[:1] == (CACHE_KEY,)
     return [slot.rate for slot in slots if keyed and slot.segment == 0]
 
 

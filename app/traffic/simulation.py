@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cachewright.app.cache.entries import Life
-from cachewright.app.cache.mechanisms import lives_of, open_cache
+from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.cache.outcome import Outcome
 from cachewright.app.catalog.model import Mechanism, Route
 from cachewright.app.core.assumptions import Assumptions
@@ -80,7 +80,7 @@ def simulate(template: Template, traffic: Traffic, assumptions: Assumptions) -> 
         for (part, outcome, warming), elsewhere, cold in zip(*plays, strict=True):
             calls.append(Typical(share * part, outcome, elsewhere[1], cold[1], warming))
     if kept:
-        every = lives_of(template.route, assumptions)[kept.lifetime].extension * KEEP_WARM_AT
+        every = template.lives(assumptions)[kept.lifetime].extension * KEEP_WARM_AT
         cache, call = open_cache(template.route, assumptions), template.shape(0).prefix
         _, read = (cache.call(warming_call(call, kept), at) for at in (0, 1))
         share = idle_refreshes(traffic, sharing.rates, every, latency)
