@@ -45,6 +45,7 @@ class Flag(NamedTuple):
     lifetime: str  # in the target's own terms: 5 minutes
     automatic: bool
     works: bool
+    needs_minimum: bool  # False where the target ignores it at any size
     why: str
 
 
@@ -70,9 +71,16 @@ class Row:
     uncached_cost: float | None = None
     baseline_cost: float | None = None
     notes: tuple[str, ...] = ()  # what is dropped, or sent but not counted
+    culprit: str | None = None  # the block whose change strands the text after it
+    edited: frozenset[str] = frozenset()  # blocks whose counts only estimate the latest edit
 
     def count(self, count: int) -> str:
-        return tokens(count, estimated=self.estimated)
+        return tokens(count, estimated=self.estimated or bool(self.edited))
+
+    def block_count(self, block_id: str) -> str:
+        if block_id not in self.counts:
+            return "–" if self.problem else "0"
+        return tokens(self.counts[block_id], estimated=self.estimated or block_id in self.edited)
 
     def too_close(self, count: int) -> bool:
         """Whether the count's error band spans the minimum."""

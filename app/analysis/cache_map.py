@@ -1,0 +1,135 @@
+"""The job behind the Design page: one call of a layout, through every target's cache."""
+
+import json
+from collections import Counter as Tally
+from dataclasses import replace
+from functools import lru_cache
+
+from cachewright.app.analysis.engine import routes_of, shared_counter
+from cachewright.app.analysis.map_changes import Comparison
+from cachewright.app.analysis.map_rows import CacheMap, Row, View
+from cachewright.app.analysis.map_spans import Call, flags_of, spans_of
+from cachewright.app.cache.mechanisms import open_cache
+from cachewright.app.cache.outcome import Outcome
+from cachewright.app.catalog.cost import cost_of, uncached_cost
+from cachewright.app.catalog.model import Route
+from cachewright.app.core.errors import UserError
+from cachewright.app.core.prefix import Prefix
+from cachewright.app.core.progress import report_progress
+from cachewright.app.layout.document import Layout
+from cachewright.app.layout.parts import conversation_of, designed_moment
+from cachewright.app.layout.values import TURN_GAP_SECONDS, Moment, identity
+from cachewright.app.layout.variables import Changes
+from cachewright.app.tokens.counter import Counter
+from cachewright.app.wire.compile import compile_prefix, prefix_of
+from cachewright.app.wire.render import Rendered, render
+
+
+def cache_map(layout: Layout, view: View = View.REPEAT, estimate: bool = False) -> CacheMap:
+    """With `estimate`, no tokenizer is loaded: the answer comes at once, however long the text."""
+    counter = Counter(estimate=True) if estimate else shared_counter()
+    comparison = Comparison(layout, *moments(layout, view))
+    routes, rows = routes_of(layout), []
+    for done, route in enumerate(routes):
+        report_progress(done / len(routes), f"Counting tokens for {route.label}")
+        row = Row(route.target.id, route.label, route.model.tokenizer)
+        try:
+            row = _row(row, layout, route, view, counter, comparison)
+        except UserError as error:
+            row = replace(row, problem=str(error))
+        if layout.baseline and not estimate:
+            row = replace(row, baseline_cost=_baseline_cost(layout.baseline, route, view, counter))
+        rows.append(row)
+    return CacheMap(view, tuple(rows), {b.id: b.name for b in layout.blocks}, estimate)
+
+
+def moments(layout: Layout, view: View) -> tuple[Moment, Moment]:
+    """The call that warms the cache, and the call that is shown: the editor's, where it can be."""
+    now = designed_moment(layout)
+    if view is View.OTHER_USER:
+        rates = [owner.rate for owner in (*layout.variables, *layout.blocks)]
+        drawn = [r for r in rates if r and r.changes is Changes.ONE_OF and r.count > 1]
+        others = [now._replace(user=1, conversation=number) for number in range(1, 100)]
+        # Another user seldom shares a tenant or document, so show one who does not.
+        return min(
+            others, key=lambda m: sum(identity(r, m) == identity(r, now) for r in drawn)
+        ), now
+    if now.turn:
+        return now.at_turn(now.turn - 1), now
+    if conversation_of(layout) and view is View.REPEAT:
+        return now, now.next_turn()
+    return now.next_turn(), now
+
+
+def _calls(
+    layout: Layout, route: Route, view: View, counter: Counter
+) -> tuple[Rendered, Prefix, Prefix, Outcome]:
+    """The shown call's body, the earlier call's prefix, its own, and what the cache makes of it."""
+    before, now = moments(layout, view)
+    cache = open_cache(route, layout.assumptions)
+    rendered = render(layout, route, now)
+    earlier = prefix = prefix_of(rendered, route, counter)
+    if view is not View.FIRST:
+        earlier = compile_prefix(layout, route, counter, before)
+        cache.call(earlier, 0.0)
+    return rendered, earlier, prefix, cache.call(prefix, TURN_GAP_SECONDS)
+
+
+def _row(
+    row: Row, layout: Layout, route: Route, view: View, counter: Counter, comparison: Comparison
+) -> Row:
+    rendered, earlier, prefix, outcome = _calls(layout, route, view, counter)
+    counts: Tally[str] = Tally()
+    for segment in prefix.segments:
+        if segment.block:
+            counts[segment.block] += segment.tokens
+    model, usage = route.model, outcome.usage()
+    notes = [f"Not counted: {what}" for what in prefix.missing]
+    if model.context_window and prefix.tokens > model.context_window:
+        notes.append(f"Too long for the context window of {model.context_window:,} tokens")
+    row = replace(
+        row,
+        problem=outcome.refusal and f"The provider refuses this call. {outcome.refusal.message}",
+        counts=dict(counts),
+        tokens=prefix.tokens,
+        estimated=prefix.estimated,
+        reported=prefix.reported,
+        error=prefix.error,
+        minimum=model.minimum,
+        minimum_assumed_from=model.minimum_assumed_from,
+        hit_chance=outcome.hit_chance if outcome.read else 1.0,
+        cost=None if outcome.refusal else cost_of(usage, model.rates).input,
+        uncached_cost=uncached_cost(usage, model.rates).input,
+        notes=(*notes, *rendered.dropped),
+    )
+    changed = set(prefix.settings) ^ set(earlier.settings)
+    call = Call(route, view, prefix, outcome, row, min((s.name for s in changed), default=None))
+    stretches = list(comparison.stretches(earlier, prefix))
+    spans = tuple(spans_of(call, stretches))
+    changing = (stretch.block for stretch in stretches if stretch.change and not changed)
+    culprit = next(changing, None) if any(span.stranded for span in spans) else None
+    flags = tuple(flags_of(call, layout, rendered.idle_breakpoints))
+    return replace(row, spans=spans, flags=flags, culprit=culprit)
+
+
+@lru_cache(maxsize=32)
+def _baseline_cost(baseline: Layout, route: Route, view: View, counter: Counter) -> float | None:
+    """A target that the baseline also has is priced with the settings it had then."""
+    route = next((r for r in routes_of(baseline) if r.target.id == route.target.id), route)
+    try:
+        outcome = _calls(baseline, route, view, counter)[-1]
+    except UserError:
+        return None
+    return None if outcome.refusal else cost_of(outcome.usage(), route.model.rates).input
+
+
+def request_body(layout: Layout, target_id: str, view: View) -> tuple[str, str]:
+    """The body of the call that the map shows, and a line on where it goes and what it omits."""
+    route = next(route for route in routes_of(layout) if route.target.id == target_id)
+    rendered = render(layout, route, moments(layout, view)[1])
+    request = rendered.request
+    text = json.dumps(request.body, indent=2, ensure_ascii=False)
+    if request.cache_object:
+        text = f"{json.dumps(request.cache_object, indent=2, ensure_ascii=False)}\n\n{text}"
+    first = ["The first body creates the cache object."] if request.cache_object else []
+    return text, " ".join([*first, *rendered.dropped])

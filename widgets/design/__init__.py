@@ -1,0 +1,1 @@
+"""The Design page: blocks, their editors and the cache map."""

@@ -1,0 +1,136 @@
+"""The controls above a block's content. Each kind of block shows those that apply to it."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
+
+from cachewright.app.layout.document import Block, Kind, Role, Trim
+from cachewright.app.layout.edits import in_messages, update_block
+from cachewright.app.layout.parts import conversation_of
+from cachewright.app.layout.variables import NEVER
+from cachewright.widgets.design.rate_box import RateBox
+from cachewright.widgets.parts.basics import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    label,
+    restyle,
+    row,
+    tip,
+)
+from cachewright.widgets.session import Session
+
+_TRIMS = {
+    Trim.APPEND: "Keep every turn",
+    Trim.SLIDING: "Keep the latest turns",
+    Trim.CHUNKS: "Drop old turns in chunks",
+}
+_LINES = {"tool_name": "Tool name", "call_id": "Call id", "url": "Address, instead of a file"}
+_CHECKS = {
+    "starts_message": ("New message", "Starts a message, even after a block of the same role."),
+    "this_turn_only": ("This turn only", "Left out of the history that later turns send."),
+}
+_RATE_HINT = "For content that your code changes without a {{variable}}, such as retrieved text."
+
+
+def is_media(block: Block) -> bool:
+    return block.kind is Kind.IMAGE or bool(block.data or block.url)
+
+
+class BlockFields(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: object = None
+        self._role = QComboBox(accessibleName="Role")
+        self._role.addItems([role.capitalize() for role in Role])
+        self._role.activated.connect(lambda n: self._set("Change role", role=list(Role)[n]))
+        self._rate = RateBox("How often the block changes", never="fixed text")
+        self._rate.setToolTip(tip(_RATE_HINT))
+        self._rate.chosen.connect(self._set_rate)
+        self._trim = QComboBox(accessibleName="History")
+        self._trim.addItems(list(_TRIMS.values()))
+        self._trim.activated.connect(lambda n: self._set("Change trimming", trim=list(_TRIMS)[n]))
+        self._window = QSpinBox(minimum=1, maximum=100_000, keyboardTracking=False, suffix=" turns")
+        self._window.setAccessibleName("Turns kept")
+        self._window.valueChanged.connect(lambda n: self._set("Change trimming", window=n))
+        self._checks = {name: self._check(name, *words) for name, words in _CHECKS.items()}
+        self._lines = {name: self._line(name, title) for name, title in _LINES.items()}
+        self._link = ElidedLabel(kind="small")
+        self._unlink = button("Unlink to edit", lambda: self._set("Unlink", link=None), "link")
+        self._off = label("Switched off: not sent", "small", tone="warning")
+        choices = self._role, self._rate, self._trim, self._window, *self._checks.values()
+        self.setLayout(
+            column(
+                row(*choices, STRETCH, self._off, spacing=10),
+                row(*self._lines.values()),
+                row(self._link, self._unlink),
+                spacing=6,
+            )
+        )
+
+    def _check(self, field: str, title: str, hint: str) -> QCheckBox:
+        box = QCheckBox(title, toolTip=tip(hint))
+        box.clicked.connect(lambda on: self._set(title, **{field: on}))
+        return box
+
+    def _line(self, field: str, title: str) -> QLineEdit:
+        line = QLineEdit(accessibleName=title, placeholderText=title, toolTip=title)
+        line.textEdited.connect(lambda text: self._set("Typing", field, **{field: text or None}))
+        return line
+
+    def show_block(self, block: Block) -> None:
+        layout, kind = self._session.layout, block.kind
+        conversation = conversation_of(layout)
+        after_history = conversation and layout.index(block.id) > layout.index(conversation.id)
+        problem = self._session.link_problems.get(block.id)
+        shown = replace(block, text="", turns=()), after_history, problem
+        if shown == self._shown:
+            return
+        self._shown = shown
+        talk = kind is Kind.CONVERSATION
+        for widget, applies in (
+            (self._role, kind in (Kind.TEXT, Kind.DOCUMENT, Kind.IMAGE, Kind.OTHER)),
+            (self._rate, not talk),
+            (self._trim, talk),
+            (self._window, talk and block.trim is not Trim.APPEND),
+            (self._checks["starts_message"], in_messages(block) and not talk),
+            (self._checks["this_turn_only"], after_history),
+            (self._lines["tool_name"], kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT)),
+            (self._lines["call_id"], kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT)),
+            (self._lines["url"], is_media(block) and not block.data),
+            (self._link, block.link),
+            (self._unlink, block.link),
+            (self._off, not block.enabled),
+        ):
+            widget.setVisible(bool(applies))
+        self._role.setCurrentIndex(list(Role).index(block.role))
+        self._rate.show_rate(block.rate or NEVER)
+        self._trim.setCurrentIndex(list(_TRIMS).index(block.trim))
+        with QSignalBlocker(self._window):
+            self._window.setValue(min(block.window, self._window.maximum()))
+        for field, box in self._checks.items():
+            box.setChecked(getattr(block, field))
+        for field, line in self._lines.items():
+            show_text(line, getattr(block, field) or "")
+        self._link.setText(problem or f"Follows {block.link}")
+        self._link.setToolTip(tip(self._link.text()))
+        restyle(self._link, tone="danger" if problem else "")
+
+    def _set_rate(self) -> None:
+        self._set("Change rate", rate=None if self._rate.rate == NEVER else self._rate.rate)
+
+    def _set(self, label: str, typed_in: str | None = None, **fields: Any) -> None:
+        if block_id := self._session.selected:
+            layout = update_block(self._session.layout, block_id, **fields)
+            self._session.apply(label, layout, coalesce=typed_in and (typed_in, block_id))
+
+
+def show_text(line: QLineEdit, text: str) -> None:
+    """Setting the same text again would move the cursor of someone who is typing it."""
+    if line.text() != text:
+        line.setText(text)
+        line.setCursorPosition(0)

@@ -1,0 +1,189 @@
+"""Paints one call as a bar of blocks, at any size, on a widget or into a picture."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+
+from cachewright.app.analysis.map_rows import STRANDED, Flag, Row, Span, State
+from cachewright.widgets.theme import LIGHT, colors, font
+
+BAR_HEIGHT = 24  # everything on a bar grows in proportion to its height
+_NARROWEST = 3.0  # slivers of one color are drawn as one
+_LEGEND = (*((state.value, state) for state in State), (STRANDED, None))
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class Piece(NamedTuple):
+    left: float
+    right: float
+    span: Span
+
+
+def state_color(state: State) -> QColor:
+    theme = colors()
+    return QColor({State.READ: theme.read, State.WRITTEN: theme.written}.get(state, theme.plain))
+
+
+def write(
+    painter: QPainter, box: QRectF, text: str, color: str, align: Qt.AlignmentFlag = LEFT
+) -> float:
+    """One line in the painter's font, cut short to fit. Returns its width."""
+    metrics = QFontMetricsF(painter.font())
+    text = " ".join(text[:400].split())
+    if (width := metrics.horizontalAdvance(text)) > box.width():
+        text, width = (
+            metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width()),
+            box.width(),
+        )
+    painter.setPen(QColor(color))
+    painter.drawText(box, align, text)
+    return width
+
+
+def pieces_of(row: Row, left: float, pixels_per_token: float) -> list[Piece]:
+    pieces: list[Piece] = []
+    start, held = left, None
+    for span in row.spans:
+        width = span.tokens * pixels_per_token
+        if held and (
+            width >= _NARROWEST
+            or left - start >= 2 * _NARROWEST
+            or span.state is not held.state
+            or span.stranded != held.stranded
+        ):
+            pieces.append(Piece(start, left, held))
+            start, held = left, None
+        held = held or span
+        left += width
+    return [*pieces, Piece(start, left, held)] if held else pieces
+
+
+def paint_bar(
+    painter: QPainter,
+    track: QRectF,
+    row: Row,
+    scale: int,
+    names: Mapping[str, str],
+    selected: str | None = None,
+) -> None:
+    """`scale` tokens fill the track. Flags stand up to half its height above it."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    unit, per_token = track.height() / BAR_HEIGHT, track.width() / max(scale, 1)
+    pieces = pieces_of(row, track.left(), per_token)
+    _paint_pieces(painter, track, pieces, unit)
+    painter.setFont(font(round(12 * unit)))
+    labelled = set()
+    for left, right, span in pieces:
+        if right - left > 44 * unit and span.block in names and span.block not in labelled:
+            labelled.add(span.block)
+            box = QRectF(left + 6 * unit, track.top(), right - left - 12 * unit, track.height())
+            _paint_label(painter, box, names[span.block or ""], span, unit)
+    if selected in row.counts:
+        _outline(painter, track, row, selected, per_token)
+    for flag in row.flags:
+        _paint_flag(painter, track.left() + flag.tokens * per_token, track, flag, unit)
+    painter.restore()
+
+
+def _paint_pieces(painter: QPainter, track: QRectF, pieces: list[Piece], unit: float) -> None:
+    fills = {state: state_color(state) for state in State}
+    top, height = track.top(), track.height()
+    painter.setPen(Qt.PenStyle.NoPen)
+    hatched: list[list[float]] = []
+    for left, right, span in pieces:
+        if (width := right - left) > 12:
+            painter.setBrush(fills[span.state])
+            painter.drawRoundedRect(QRectF(left, top, width - 1.5, height), 2.5 * unit, 2.5 * unit)
+        elif width:
+            box = QRectF(left, top, width - 1 if width > 2.5 else max(width, 1), height)
+            painter.fillRect(box, fills[span.state])
+        if span.stranded and hatched and hatched[-1][1] == left:
+            hatched[-1][1] = right
+        elif span.stranded:
+            hatched.append([left, right])
+    for left, right in hatched:
+        hatch(painter, QRectF(left, top, max(right - left - 1.5, 1), height), unit)
+
+
+@lru_cache(maxsize=64)
+def _diagonals(count: int, step: float, height: float) -> list[QLineF]:
+    return [QLineF(n * step - height, height, n * step, 0) for n in range(count)]
+
+
+def hatch(painter: QPainter, box: QRectF, unit: float = 1.0) -> None:
+    painter.save()
+    painter.setClipRect(box, Qt.ClipOperation.IntersectClip)
+    painter.translate(box.topLeft())
+    painter.setPen(QPen(QColor(colors().stranded), unit))
+    step = 5 * unit
+    painter.drawLines(_diagonals(int((box.width() + box.height()) / step) + 1, step, box.height()))
+    painter.restore()
+
+
+def _paint_label(painter: QPainter, box: QRectF, name: str, span: Span, unit: float) -> None:
+    theme = colors()
+    ink = {State.READ: "#ffffff", State.WRITTEN: LIGHT.text}.get(span.state, theme.text)
+    if span.stranded:
+        width = min(QFontMetricsF(painter.font()).horizontalAdvance(name) + 12 * unit, box.width())
+        box = QRectF(box.left(), box.top() + 3.5 * unit, width, box.height() - 7 * unit)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.card))
+        painter.drawRoundedRect(box, 3 * unit, 3 * unit)
+        box, ink = box.adjusted(5 * unit, 0, -4 * unit, 0), theme.text
+    write(painter, box, name, ink)
+
+
+def _outline(painter: QPainter, track: QRectF, row: Row, block: str, per_token: float) -> None:
+    before = 0
+    for span in row.spans:
+        if span.block == block:
+            break
+        before += span.tokens
+    left, width = track.left() + before * per_token, row.counts[block] * per_token
+    painter.setPen(QPen(QColor(colors().accent), 1.5))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    box = QRectF(left, track.top(), max(width - 1.5, 1), track.height())
+    painter.drawRoundedRect(box.adjusted(-1.5, -1.75, 1.5, 1.75), 4, 4)
+
+
+def _paint_flag(painter: QPainter, x: float, track: QRectF, flag: Flag, unit: float) -> None:
+    """A pennant for the user's breakpoint, a dot for the provider's; hollow if it does nothing."""
+    theme, x, top = colors(), x - 0.75, track.top() - 11 * unit
+    ink = QColor(theme.text if flag.works else theme.muted)
+    painter.setPen(QPen(ink, 1.2 * unit, j=Qt.PenJoinStyle.RoundJoin))
+    painter.setBrush(ink if flag.works else QColor(theme.card))
+    painter.drawLine(QLineF(x, top + unit, x, track.bottom() - 0.5))
+    if flag.automatic:
+        painter.drawEllipse(QPointF(x, top + 4 * unit), 3 * unit, 3 * unit)
+    else:
+        tip = QPointF(x + 9 * unit, top + 4 * unit)
+        painter.drawPolygon([QPointF(x, top), tip, QPointF(x, top + 8 * unit)])
+
+
+def legend_width(pixels: int = 12) -> float:
+    metrics = QFontMetricsF(font(pixels))
+    return sum(metrics.horizontalAdvance(text) + 2.9 * pixels for text, _ in _LEGEND)
+
+
+def paint_legend(painter: QPainter, box: QRectF, pixels: int = 12) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setFont(font(pixels))
+    x = box.left()
+    for text, state in _LEGEND:
+        swatch = QRectF(x, box.center().y() - pixels / 2, pixels, pixels)
+        if state:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(state_color(state))
+            painter.drawRoundedRect(swatch, pixels / 4, pixels / 4)
+        else:
+            hatch(painter, swatch, pixels / 12)
+        words = QRectF(x + 1.5 * pixels, box.top(), box.width(), box.height())
+        x += write(painter, words, text, colors().muted) + 2.9 * pixels
+    painter.restore()

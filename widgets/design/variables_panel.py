@@ -1,0 +1,170 @@
+"""The variables of what is being edited: how often each changes, and its sample values."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QWidget
+
+from cachewright.app.core.wording import plural
+from cachewright.app.layout.edits import set_variable
+from cachewright.app.layout.variables import Variable
+from cachewright.widgets.design.prompt_editor import PromptEditor
+from cachewright.widgets.design.rate_box import RateBox
+from cachewright.widgets.parts.basics import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    clear,
+    column,
+    label,
+    row,
+    scrolling,
+    tip,
+)
+from cachewright.widgets.parts.dialogs import run_dialog
+from cachewright.widgets.session import Session
+from cachewright.widgets.theme import code_font
+
+MOST_ROWS = 20
+_ROW_HEIGHT, _ROWS_IN_VIEW = 32, 3
+_LONGEST_INLINE = 2_000
+
+
+def first_line(text: str) -> str:
+    return " ".join(text[:120].split()) or "(empty)"
+
+
+class VariableRow(QWidget):
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__()
+        self._session, self._name = session, name
+        self._shown: Variable | None = None
+        title = ElidedLabel(name)
+        title.setFont(code_font(12))
+        title.setFixedWidth(104)
+        title.setToolTip(tip(name))
+        self._rate = RateBox(f"How often {name} changes")
+        self._guessed = label("guessed", "small", tone="warning")
+        self._guessed.setToolTip(tip("Inferred from few requests. Choose a rate to confirm it."))
+        self._sample = QLineEdit(accessibleName=f"Sample of {name}")
+        self._sample.setPlaceholderText("A typical value")
+        self._sample.setFont(code_font(12))
+        self._more = button("", self._edit_samples, "link")
+        self._more.setAccessibleName(f"Samples of {name}")
+        self.setLayout(row(title, self._rate, self._guessed, self._sample, self._more, spacing=6))
+        self.setFixedHeight(_ROW_HEIGHT)
+        self._rate.chosen.connect(self._set_rate)
+        self._sample.textEdited.connect(self._set_first_sample)
+
+    @property
+    def _variable(self) -> Variable:
+        return self._session.layout.variable(self._name)
+
+    def refresh(self) -> None:
+        if (variable := self._variable) == self._shown:
+            return
+        self._shown = variable
+        self._rate.show_rate(variable.rate)
+        self._guessed.setVisible(variable.guessed)
+        first = variable.samples[0] if variable.samples else ""
+        # A line edit would alter line ends, so such a sample is edited in the dialog.
+        inline = len(first) <= _LONGEST_INLINE and first.isprintable()
+        self._sample.setEnabled(inline)
+        if (text := first if inline else first_line(first)) != self._sample.text():
+            self._sample.setText(text)
+            self._sample.setCursorPosition(0)
+        count = len(variable.samples)
+        self._more.setText(f"{plural(count, 'sample')}…" if count > 1 else "Samples…")
+
+    def _set_rate(self) -> None:
+        changed = replace(self._variable, rate=self._rate.rate, guessed=False)
+        self._session.edit("Change a variable's rate", set_variable, changed)
+
+    def _set_first_sample(self, text: str) -> None:
+        rest = self._variable.samples[1:]
+        changed = replace(self._variable, samples=(text, *rest) if text or rest else ())
+        layout = set_variable(self._session.layout, changed)
+        self._session.apply("Edit sample", layout, coalesce=("sample", self._name))
+
+    def _edit_samples(self) -> None:
+        dialog = SamplesDialog(self.window(), self._variable)
+        if run_dialog(dialog):
+            samples = tuple(dialog.samples) if any(dialog.samples) else ()
+            self._session.edit(
+                "Edit samples", set_variable, replace(self._variable, samples=samples)
+            )
+
+
+class SamplesDialog(QDialog):
+    def __init__(self, parent: QWidget, variable: Variable) -> None:
+        super().__init__(parent)
+        self.samples = list(variable.samples) or [""]
+        self.setWindowTitle(f"Samples of {variable.name}")
+        self._list = QListWidget(accessibleName="Samples", maximumWidth=230)
+        self._editor = PromptEditor("Sample text", variables=False)
+        about = "The first sample is the one counted. Further values are made from all of them."
+        buttons = row(
+            button("Add", self._add),
+            button("Remove", self._remove),
+            STRETCH,
+            button("Cancel", self.reject),
+            button("Save", self.accept, "primary"),
+        )
+        panes = row(self._list, self._editor)
+        self.setLayout(column(label(about, "muted"), panes, buttons, spacing=12, margin=18))
+        self.resize(720, 380)
+        self._list.currentRowChanged.connect(self._open)
+        self._editor.edited.connect(self._store)
+        self._list.addItems([first_line(sample) for sample in self.samples])
+        self._list.setCurrentRow(0)
+
+    def _open(self, index: int) -> None:
+        if index >= 0:
+            self._editor.load(self.samples[index])
+
+    def _store(self) -> None:
+        self.samples[self._list.currentRow()] = self._editor.text
+        self._list.currentItem().setText(first_line(self._editor.text))
+
+    def _relist(self, current: int) -> None:
+        self._list.clear()
+        self._list.addItems([first_line(sample) for sample in self.samples])
+        self._list.setCurrentRow(min(current, len(self.samples) - 1))
+        self._editor.setFocus()
+
+    def _add(self) -> None:
+        self.samples.append("")
+        self._relist(len(self.samples))
+
+    def _remove(self) -> None:
+        del self.samples[index := self._list.currentRow()]
+        self.samples = self.samples or [""]
+        self._relist(index)
+
+
+class VariablesPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._rows: dict[str, VariableRow] = {}
+        self._caption = label("VARIABLES", "caption")
+        self._box = column(spacing=0)
+        self._area = scrolling(self._box)
+        self.setLayout(column(self._caption, self._area, spacing=2))
+        self.hide()
+
+    def show_variables(self, names: Sequence[str], at_cursor: str | None = None) -> None:
+        listed = list(names[:MOST_ROWS])
+        if at_cursor and at_cursor not in listed:
+            listed = [at_cursor, *listed[:-1]]
+        if listed != list(self._rows):
+            clear(self._box)
+            self._rows = {name: VariableRow(self._session, name) for name in listed}
+            for variable_row in self._rows.values():
+                self._box.addWidget(variable_row)
+            self._area.setFixedHeight(_ROW_HEIGHT * min(len(listed), _ROWS_IN_VIEW))
+            self.setVisible(bool(listed))
+        more = f" · {MOST_ROWS} of {len(names):,}; put the cursor in another to list it"
+        self._caption.setText(f"VARIABLES{more * (len(names) > MOST_ROWS)}")
+        for variable_row in self._rows.values():
+            variable_row.refresh()
