@@ -1,13 +1,13 @@
 """Which request options a model takes. A model we cannot place is sent what the user asks for."""
 
-import re
 from functools import cache
 from typing import NamedTuple
 
-_VERSION = re.compile(r"(claude|gpt|gemini)-(?:([a-z]+)-)?(\d)(?:[.-](\d)(?!\d))?")
+from cachewright.app.catalog.spelling import line_of, version_of
+
 _CLAUDE_EFFORTS = ("low", "medium", "high", "xhigh", "max")
 _EFFORTS = ("none", "minimal", *_CLAUDE_EFFORTS)
-_GEMINI_EFFORTS = ("minimal", "low", "medium", "high")
+_FOUR_EFFORTS = ("minimal", "low", "medium", "high")
 
 
 class Abilities(NamedTuple):
@@ -21,26 +21,28 @@ class Abilities(NamedTuple):
 
 @cache
 def abilities_of(family: str) -> Abilities:
-    if not (found := _VERSION.match(family)):
-        gemini = family.startswith("gemini")
-        return Abilities(_GEMINI_EFFORTS, signed_calls=True) if gemini else Abilities()
-    maker, line, version = found[1], found[2], (int(found[3]), int(found[4] or 0))
-    efforts: tuple[str, ...]
-    if maker == "gpt":
-        efforts = _EFFORTS if version >= (5, 1) else _EFFORTS[1:5]
-        return Abilities(efforts if version >= (5, 0) else ())
-    if maker == "gemini":
-        levels = version >= (3, 0)
-        return Abilities(_GEMINI_EFFORTS if levels else (), signed_calls=levels)
-    efforts = _CLAUDE_EFFORTS
-    if version < (4, 6):
-        efforts = efforts[:3] if (line, version) == ("opus", (4, 5)) else ()
-    elif version == (4, 6):
+    version = version_of(family)
+    if family.startswith("gemini"):
+        levels = version is None or version >= 3
+        return Abilities(_FOUR_EFFORTS if levels else (), signed_calls=levels)
+    if version is not None and family.startswith("gpt") and "oss" not in family:
+        efforts = _EFFORTS if version >= 5.1 else _FOUR_EFFORTS
+        return Abilities(efforts if version >= 5 else ())
+    if version is not None and family.startswith("claude"):
+        return _claude(line_of(family).removeprefix("claude-"), version)
+    return Abilities()
+
+
+def _claude(line: str, version: float) -> Abilities:
+    efforts: tuple[str, ...] = _CLAUDE_EFFORTS
+    if version < 4.6:
+        efforts = efforts[:3] if (line, version) == ("opus", 4.5) else ()
+    elif version == 4.6:
         efforts = (*efforts[:3], "max")
     return Abilities(
         efforts,
-        adaptive_thinking=version >= (4, 6),
-        thinking_budget=version <= (4, 6),
-        forced_tools=version < (5, 5) or line == "haiku",
-        system_turns=version >= (4, 8) and (line, version) != ("sonnet", (5, 0)),
+        adaptive_thinking=version >= 4.6,
+        thinking_budget=version <= 4.6,
+        forced_tools=version < 5.5 or line == "haiku",
+        system_turns=version >= 4.8 and (line, version) != ("sonnet", 5),
     )

@@ -9,14 +9,15 @@ from cachewright.app.catalog.routing import API_NAMES
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode
-from cachewright.app.layout.document import Kind, Native, Role
-from cachewright.app.layout.parts import Part
-from cachewright.app.wire.draft import PDF, Draft, media_type, native_fields
+from cachewright.app.layout.document import Kind, Layout, Native, Role
+from cachewright.app.layout.parts import Part, conversation_of
+from cachewright.app.wire.draft import OPENAI_MARKER, PDF, Draft, media_type, native_fields
 from cachewright.app.wire.spelling import added_fields
 
 GEMINI_APIS = (Api.GENERATE_CONTENT, Api.INTERACTIONS)
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _GOOGLE_FILES = "//generativelanguage.googleapis.com/"
+_ANSWERS = (Kind.TOOL_RESULT, Kind.OTHER)
 # Bookkeeping, which no other API would miss.
 _UNREMARKABLE = {"type", "role", "id", "status", "mode", "ttl", "stream", "include_usage"}
 
@@ -30,11 +31,14 @@ class Sections(NamedTuple):
 def arrange(draft: Draft, parts: list[Part]) -> Sections:
     _note_foreign_fields(draft, draft.settings.native, "settings")
     kept = _pair_calls(draft, _sendable(draft, parts))
+    _open_conversation(draft.layout, kept)
     if reason := _why_no_markers(draft):
         for index, part in enumerate(kept):
             if part.marker:
                 draft.ignore_marker(part, reason)
                 kept[index] = part._replace(marker=None)
+    elif draft.marker_key == OPENAI_MARKER:
+        _follow_conversation(draft, kept)
     tools = list(takewhile(lambda part: part.kind is Kind.TOOLS, kept))
     system = list(takewhile(lambda part: part.role is Role.SYSTEM, kept[len(tools) :]))
     return Sections(tools, system, kept[len(tools) + len(system) :])
@@ -43,6 +47,35 @@ def arrange(draft: Draft, parts: list[Part]) -> Sections:
 def as_user_text(draft: Draft, part: Part, reason: str) -> Part:
     draft.drop(f"“{part.block.name}” is sent as user text: {reason}.")
     return part._replace(role=Role.USER)
+
+
+def _open_conversation(layout: Layout, parts: list[Part]) -> None:
+    """Its first turn starts a message, so that history is always a run of whole messages."""
+    if conversation := conversation_of(layout):
+        own = {block.id for block in layout.blocks[layout.index(conversation.id) :]}
+        first = next((index for index, part in enumerate(parts) if part.owner in own), None)
+        if first is not None:
+            parts[first] = parts[first]._replace(starts_message=True)
+
+
+def _follow_conversation(draft: Draft, parts: list[Part]) -> None:
+    """Makes a breakpoint that moves on with each turn useful on OpenAI."""
+    if not (conversation := conversation_of(draft.layout)):
+        return
+    history = [index for index, part in enumerate(parts) if part.owner == conversation.id]
+    if history and draft.route.api is Api.RESPONSES and (last := parts[history[-1]]).marker:
+        # The assistant's text takes no marker there, so it goes on what the user last sent.
+        sent = [index for index in history if parts[index].role is not Role.ASSISTANT]
+        if sent:
+            parts[history[-1]] = last._replace(marker=None)
+            parts[sent[-1]] = parts[sent[-1]]._replace(marker=last.marker)
+    if draft.route.mode is CacheMode.EXPLICIT:
+        # Only a request's own markers are looked up, so the last turn's must be there again.
+        moving = {(p.block.id, p.role, p.turn - 1): p.marker for p in parts if p.marker}
+        for index in history:
+            part = parts[index]
+            if marker := moving.get((part.block.id, part.role, part.turn)):
+                parts[index] = part._replace(marker=marker)
 
 
 def _why_no_markers(draft: Draft) -> str | None:
@@ -150,19 +183,36 @@ def _answers(result: Part, call: Part) -> bool:
 def _pair_calls(draft: Draft, parts: list[Part]) -> list[Part]:
     """Providers refuse half a pair, so that half goes as text, unless it was imported `alone`."""
     paired: set[int] = set()
+    waits_for: dict[int, int] = {}  # a part between a call and its result, and that result
     for number, (call, result) in enumerate(pairs(parts), 1):
         call_id = parts[call].call_id or parts[result].call_id or f"call_{number}"
         for index in (call, result):
             parts[index] = parts[index]._replace(call_id=call_id)
         draft.called[call_id] = draft.tool_name(parts[call])
         paired.update((call, result))
+        waits_for |= dict.fromkeys(range(call + 1, result), result)
     for index, part in enumerate(parts):
         half = part.kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT) and index not in paired
         if half and not draft.flag(part, "alone"):
             other = "result" if part.kind is Kind.TOOL_CALL else "call"
             draft.drop(f"“{part.block.name}” is sent as text: it has no matching tool {other}.")
             parts[index] = part._replace(kind=Kind.TEXT, text=part.text or "{}")
-    return parts
+    if draft.route.api not in (Api.MESSAGES, Api.CHAT) or draft.as_sent:
+        return parts
+    return _results_first(draft, parts, waits_for)
+
+
+def _results_first(draft: Draft, parts: list[Part], waits_for: dict[int, int]) -> list[Part]:
+    late = {
+        index: result
+        for index, result in waits_for.items()
+        if parts[index].role is not Role.ASSISTANT and parts[index].kind not in _ANSWERS
+    }
+    for index in late:
+        name = parts[index].block.name
+        draft.drop(f"“{name}” is sent after the tool result, which must follow its call at once.")
+    order = sorted(range(len(parts)), key=lambda i: (late.get(i, i), i in late)) if late else None
+    return [parts[index] for index in order] if order else parts
 
 
 def _note_foreign_fields(draft: Draft, native: Native | None, where: str) -> None:

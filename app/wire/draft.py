@@ -47,8 +47,10 @@ class Draft:
         key = layout.settings.cache_key
         self.cache_key = key and fill(key, value_source(layout, moment, given))
         self.can = abilities_of(route.model.family)
-        if self.imported(layout.settings.native).get("sent_to") == route.model.family:
-            self.can = Abilities(signed_calls=self.can.signed_calls)  # its author knows better
+        # A request that we would have corrected was really sent to this model, so it stands.
+        self.as_sent = self.imported(layout.settings.native).get("sent_to") == route.model.family
+        if self.as_sent:
+            self.can = Abilities(signed_calls=self.can.signed_calls)
         self.plain = route.platform == "self_hosted"
         self.marker_key = marker_key(route)
         self.placed: dict[BodyPath, Part] = {}

@@ -118,7 +118,7 @@ class Finder:
                 if self.api is Api.MESSAGES:
                     block.flags.add("marker_inside")
             block.text = max((part["text"] for part in texts), key=len, default="")
-            if texts:
+            if texts and (len(content) > 1 or not block.marker):
                 block.flags.add("listed")
         elif content is not None:
             block.text = content if isinstance(content, str) else pretty(content)

@@ -1,0 +1,1 @@
+"""Exporting the request, or code that sends it."""
