@@ -3,12 +3,8 @@
 import re
 from typing import Any
 
-REMOVED = "KEY_REMOVED"
-_KEY = re.compile(
-    r"\b(?:sk-(?=[A-Za-z_-]{0,200}+\d)[\w-]{20,}|AIza[\w-]{30,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b"
-    r"|ABSK[\w+/=]{30,}|ya29\.[\w.-]{20,})",
-    re.ASCII,
-)
+from cachewright.app.core.key_shapes import KEY_SHAPED, REMOVED
+
 _KEY_BY_PLACE = re.compile(
     r"""(?i)(\bBearer +|[?&](?:api[_-]?)?key="""
     r"""|(?:api[_-]?key|auth_token)["'”’]?\s{0,4}[:=]\s{0,4}["'“‘]?)"""
@@ -22,13 +18,13 @@ def text_without_keys(text: str) -> str:
     """For text that becomes a block, such as code in a language that is not parsed."""
     if _CALLS_AN_API.search(text):
         text = _KEY_BY_PLACE.sub(rf"\1{REMOVED}", text)
-    return _KEY.sub(REMOVED, text)
+    return KEY_SHAPED.sub(REMOVED, text)
 
 
 def without_keys(value: Any) -> Any:
     """For what was read from code, where a key can reach any string through a name."""
     if isinstance(value, str):
-        return _KEY.sub(REMOVED, value)
+        return KEY_SHAPED.sub(REMOVED, value)
     if isinstance(value, list):
         return [without_keys(item) for item in value]
     if isinstance(value, dict):

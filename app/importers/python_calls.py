@@ -61,12 +61,17 @@ def python_calls(
 
 
 def _parse(text: str) -> ast.Module:
-    """Curly quotes are straightened only if they must be: inside a prompt they are its text."""
+    """Curly quotes and no-break spaces go only if they must: inside a prompt they are its text."""
     with warnings.catch_warnings(action="ignore"):
         with suppress(SyntaxError):
             return ast.parse(text)
         text = textwrap.dedent(_NOT_PYTHON.sub("", text))
-        for attempt in (text, _CURLY_DELIMITER.sub(lambda m: m[0].translate(_STRAIGHT), text)):
+        spaced = text.replace("\u00a0", " ")
+        for attempt in (
+            text,
+            spaced,
+            _CURLY_DELIMITER.sub(lambda m: m[0].translate(_STRAIGHT), spaced),
+        ):
             with suppress(SyntaxError):
                 return ast.parse(attempt)
         return ast.parse(text.translate(_STRAIGHT))

@@ -30,7 +30,7 @@ _ABOUT_THE_CALL = frozenset(
 # SDK arguments that say how to send a body. Keys travel in these.
 _TRANSPORT = frozenset(
     {"api_key", "apiKey", "api_base", "base_url", "headers", "extra_headers", "extra_query"}
-    | {"timeout", "http_options", "aws_access_key_id", "aws_secret_access_key"}
+    | {"url", "timeout", "http_options", "aws_access_key_id", "aws_secret_access_key"}
     | {"aws_session_token", "azure_ad_token", "vertex_credentials", "authorization"}
 )
 _MODEL_IN_URL = re.compile(r"/(?:models?|deployments)/([^/?#]+?)(?::[A-Za-z]+|/|\?|$)")
@@ -99,7 +99,10 @@ def _body_in(record: Json) -> tuple[Json, Json]:
         holder = inner
     if PROMPT_FIELDS.isdisjoint(record):
         raise ValueError("It holds no request: there is no messages, input or contents field.")
-    return record, _without(record, _TRANSPORT | _ABOUT_THE_CALL | {"url"})
+    # Some gateways take `usage` or `session_id` in a body, so alone they do not make a log line.
+    counted = "token" in str(_object((record,), _USAGES)).lower()
+    logged = counted or not record.keys().isdisjoint((*_TIMES, "response"))
+    return record, _without(record, _TRANSPORT | _ABOUT_THE_CALL if logged else _TRANSPORT)
 
 
 def _without(body: Json, names: frozenset[str]) -> Json:

@@ -152,7 +152,7 @@ def _notes(summary: LogSummary) -> list[str]:
     whole = summary.whole
     notes = [
         f"{plural(whole.requests, 'request')}.",
-        "Hit rate is the share of input tokens read from the cache.",
+        "Hit rate is the share of input read from the cache; costs use the catalog’s prices.",
     ]
     if not whole.reported.calls:
         notes.append("The log reports no cache usage: keep each reply’s usage object to compare.")

@@ -37,8 +37,8 @@ def _bad_lines(problems: Sequence[Problem]) -> Item:
     lines = [str(problem) for problem in problems[:_PROBLEMS_SHOWN]]
     if len(problems) > len(lines):
         lines.append(f"And {len(problems) - len(lines):,} more.")
-    listing = QPlainTextEdit("\n".join(lines), readOnly=True, accessibleName="Bad lines")
-    listing.setTabChangesFocus(True)
+    listing = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
+    listing.setAccessibleName("Bad lines")
     listing.setFixedHeight(listing.fontMetrics().lineSpacing() * min(len(lines) + 1, 6) + 20)
     heading = f"{plural(len(problems), 'line')} could not be read. The rest was used."
     return column(label(heading, tone="warning"), listing, spacing=6)

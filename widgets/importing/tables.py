@@ -12,6 +12,7 @@ def make_table(name: str) -> QTableWidget:
     table = QTableWidget()
     table.setAccessibleName(name)
     table.setShowGrid(False)
+    table.setStyleSheet("QTableView::item { padding: 0 5px; }")
     table.setWordWrap(False)
     table.setTabKeyNavigation(False)
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)

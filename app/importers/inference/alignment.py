@@ -24,6 +24,9 @@ _ATOM = re.compile(rf"{TIME.pattern}|{_WORD}(?:[-.'@]{_WORD})*+|[^\S\n]++|.", re
 _LONGEST_ATOM = 160
 _SMALL = 40_000  # pairs of atoms that difflib compares in a few milliseconds
 _ANCHOR_ATOMS = 8
+_LONG_LINE = 2_000  # longer ones are matched by sentence
+_SENTENCE_END = re.compile(r"(?<=[.!?;] )|(?<=。)|(?<=\},)")
+_COMPARED_ENDS = 50_000  # of a longer stretch that shares not one sentence
 
 
 class Run(NamedTuple):
@@ -36,7 +39,7 @@ class Run(NamedTuple):
 
 def shared_runs(left: str, right: str) -> list[Run]:
     """In order, by character. Lines are matched first, and then the words of those that differ."""
-    lines = left.splitlines(keepends=True), right.splitlines(keepends=True)
+    lines = _lines(left), _lines(right)
     anchors = _in_characters([Run(i, j, 1) for i, j in _anchors(*lines)], *lines)
     runs: list[Run] = []
     for i, j, anchor in _gaps(anchors, len(left), len(right)):
@@ -45,12 +48,23 @@ def shared_runs(left: str, right: str) -> list[Run]:
     return _joined(runs)
 
 
+def _lines(text: str) -> list[str]:
+    lines = text.splitlines(keepends=True)
+    return [
+        s for line in lines for s in (_SENTENCE_END.split(line) if line[_LONG_LINE:] else [line])
+    ]
+
+
 def _shared_words(left: str, right: str) -> list[Run]:
     if left == right or not left or not right:
         return [Run(0, 0, min(len(left), len(right)))]
     # Splitting into atoms is the slow step, so it starts a safe way before the first difference.
     start, end, _ = splice_between(left, right)
     head, tail = max(start - _LONGEST_ATOM, 0), max(len(left) - end - _LONGEST_ATOM, 0)
+    if min(len(left), len(right)) - head - tail > 3 * _COMPARED_ENDS:
+        i, j = len(left) - tail - _COMPARED_ENDS, len(right) - tail - _COMPARED_ENDS
+        opening = _shared_words(left[: head + _COMPARED_ENDS], right[: head + _COMPARED_ENDS])
+        return [*opening, *_shifted(_shared_words(left[i:], right[j:]), i, j)]
     atoms = (
         _ATOM.findall(left[head : len(left) - tail]),
         _ATOM.findall(right[head : len(right) - tail]),

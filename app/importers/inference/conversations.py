@@ -10,7 +10,7 @@ from cachewright.app.importers.inference.columns import Merger, Row, content, li
 from cachewright.app.importers.inference.traces import Trace
 from cachewright.app.layout.document import Block, Kind, Role, Trim, Turn
 from cachewright.app.layout.edits import in_messages
-from cachewright.app.layout.variables import escape
+from cachewright.app.layout.variables import EVERY_REQUEST, Changes, Rate, escape
 
 _MOST_TURNS = 40
 _OUTSIZED = 4  # an opening message this many times the usual turn is a task or a document
@@ -76,6 +76,12 @@ def conversation_blocks(
         if all(block.this_turn_only for block in tail):
             asked = deepest.runs[2::2]
             turns = [replace(t, user=_words(run)) for t, run in zip(turns, asked, strict=True)]
+    # What one conversation held constant must not be taken as shared with the next.
+    if opening and looping and len({trace.thread for trace in traces}) == 1:
+        head[-1] = _changing(head[-1], Rate(Changes.CONVERSATION))
+    kept = [n for n, b in enumerate(tail) if not b.this_turn_only]
+    if kept and not any(tail[n].rate or tail[n].variable_names for n in kept):
+        tail[kept[-1]] = _changing(tail[kept[-1]], EVERY_REQUEST)
     history = [b for run in deepest.runs[: -2 if looping else -1] for b in run][opening:]
     marker = next((block.breakpoint for block in reversed(history) if block.breakpoint), None)
     window = max(window - examples // 2 - looping, 1) if window else 0
@@ -91,6 +97,10 @@ def conversation_blocks(
     if window:
         conversation = replace(conversation, window=window)
     return [*head, conversation, *tail]
+
+
+def _changing(block: Block, rate: Rate) -> Block:
+    return block if block.rate or block.variable_names else replace(block, rate=rate)
 
 
 def _answers_a_tool(run: list[Block]) -> bool:
@@ -123,10 +133,10 @@ def _shared_exchanges(splits: list[_Split], trim: Trim) -> int:
 def _opening_blocks(splits: list[_Split], trim: Trim, looping: bool) -> int:
     """How many blocks of the first message are sent once, rather than being its first turn."""
     firsts = [split.runs[0] for split in splits]
-    turns = [run for split in splits for run in split.runs[2:-1:2] or split.runs[2:]]
+    turns = [run for split in splits for run in split.runs[2:-1:2] or split.runs[2:] if run]
     fewest = min(map(len, firsts))
     if looping or not turns:
-        return fewest if looping else 0
+        return fewest
 
     def size(run: list[Block]) -> int:
         return sum(len(block.text) + len(block.data or b"") for block in run)

@@ -1,22 +1,28 @@
 """One layout for all the requests made from a prompt."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from cachewright.app.core.progress import report_progress
 from cachewright.app.core.request import Request
 from cachewright.app.importers.content import named_apart
+from cachewright.app.importers.inference.alignment import TIME
 from cachewright.app.importers.inference.columns import FEW_REQUESTS, Merger, Row
 from cachewright.app.importers.inference.conversations import carries_history, conversation_blocks
 from cachewright.app.importers.inference.pattern import traffic_of
 from cachewright.app.importers.inference.survey import Group
 from cachewright.app.importers.inference.traces import Trace
-from cachewright.app.layout.document import Block, Layout, Settings
+from cachewright.app.layout.document import Block, Kind, Layout, Role, Settings
 from cachewright.app.layout.edits import add_block
 from cachewright.app.layout.variables import fill
 from cachewright.app.wire.adopt import layout_from_request
 
+_TIME_OR_ID = re.compile(rf"\b(?:{TIME.pattern}|[0-9a-f]{{8}}(?:-?[0-9a-f]{{4}}){{2,6}}\b)")
+_MOST_SUGGESTED = 3
+_SEARCHED = 200_000
 _HELD_CONSTANT = {"effort": "effort", "thinking": "thinking", "tool_choice": "tool choice"}
 
 
@@ -32,7 +38,7 @@ def infer_layout(
     layout = next(each for each in layouts if each.targets[0] == target)
     layout = replace(layout, title=group.title or layout.title)
     if len(layouts) == 1:
-        return layout, []
+        return layout, _likely_variables(layout)
     merger = Merger()
     rows = [Row(trace, each.blocks) for trace, each in zip(traces, layouts, strict=True)]
     if carries_history(group.traces) and any(trace.replies for trace in traces):
@@ -56,6 +62,18 @@ def infer_layout(
         )
     layout = replace(layout, settings=settings, variables=tuple(merger.variables), traffic=traffic)
     return _with_blocks(layout, blocks), [note for note in dict.fromkeys(notes) if note]
+
+
+def _likely_variables(layout: Layout) -> list[str]:
+    """One request cannot show what changes, but times and ids usually do."""
+    likely = [
+        f"{found[0]} in “{block.name}”"
+        for block in layout.blocks
+        if block.role is Role.SYSTEM and block.kind is Kind.TEXT
+        for found in islice(_TIME_OR_ID.finditer(block.text, 0, _SEARCHED), _MOST_SUGGESTED)
+    ]
+    listed = "; ".join(likely[:_MOST_SUGGESTED])
+    return [f"May be a variable: {listed}. A second request would show."] if likely else []
 
 
 def _settings(

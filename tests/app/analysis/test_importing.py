@@ -44,8 +44,15 @@ def sent(layout):
 
 
 def test_one_request_comes_back_as_it_went_in():
-    request = {"odd": [1], **body("Keep {{this}}\r\n\u00a0")}
+    request = {"usage": {"include": True}, "session_id": "s", **body("Keep {{this}}\r\n\u00a0")}
     assert json.dumps(sent(layout_of(json.dumps(request)))) == json.dumps(request)
+
+
+def test_one_request_has_its_times_and_ids_suggested():
+    uuid = "3f2b8c1e-55aa-4c0d-9e21-7b6d0c9a1f44"
+    [candidate] = imported(json.dumps(body(f"At {iso(0)}, case {uuid}.\n{HANDBOOK}"))).candidates
+    assert iso(0) in candidate.notes[0] and uuid in candidate.notes[0]
+    assert not candidate.layout.variables
 
 
 def test_names_in_code_become_variables():

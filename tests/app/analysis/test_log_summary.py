@@ -29,7 +29,7 @@ def test_reported_usage_stands_beside_the_prediction():
 
 def test_cache_keys_in_a_log_without_times():
     requests = [
-        {"model": "gpt-5.5", "instructions": HANDBOOK, "input": "Hi", "prompt_cache_key": key}
+        {"model": "gpt-5.5", "instructions": HANDBOOK * 2, "input": "Hi", "prompt_cache_key": key}
         for key in "aab"
     ]
     summary = summarize_log(log(requests), "log")
