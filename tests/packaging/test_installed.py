@@ -1,4 +1,4 @@
-"""The commands, installed outside the checkout. Only our own package is built; no index is asked."""
+"""The commands, installed outside the checkout. No package index is asked."""
 
 import json
 import os

@@ -95,6 +95,19 @@ def add_commands(window: "Window") -> None:
                 enabled=lambda: session.layout.baseline is not None,
             ),
             Action("Run", "Send test calls…", window.send_test_calls, "Ctrl+Return", has_blocks),
+            Action(
+                "Run",
+                "Verify counts…",
+                dialog("testing.verify", "verify_counts"),
+                enabled=has_blocks,
+            ),
+            Action(
+                "Run",
+                "Keys and endpoints…",
+                dialog("testing.keys_dialog", "edit_keys"),
+                separated=True,
+            ),
+            Action("Run", "Gemini caches…", dialog("testing.caches_dialog", "show_caches")),
             *(
                 Action("View", name.capitalize(), partial(window.show_page, name), f"Ctrl+{number}")
                 for number, name in enumerate(window.PAGES, 1)
