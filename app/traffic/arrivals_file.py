@@ -22,8 +22,9 @@ _TIME_NAMES = re.compile(
     r"(milli)?seconds)(utc|s|secs?|seconds|ms)?"
 )
 _CONVERSATION_NAMES = re.compile(r"(conversation|session|thread|chat|trace)(id)?")
-_WITH_POINT = re.compile(r"(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?")
-_WITH_COMMA = re.compile(r"(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?")
+_EXPONENT = r"([eE](-\d\d?|\+?0?[0-5]))?"  # a larger one is a spreadsheet's, with digits lost
+_WITH_POINT = re.compile(r"(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?" + _EXPONENT)
+_WITH_COMMA = re.compile(r"(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?" + _EXPONENT)
 _GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3})")
 _YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)\b")
 _DATE_AND_TIME = re.compile(r"\d.*\d.*[\sT,]\d\d?:\d\d")
@@ -122,14 +123,14 @@ def _read_cells(
 def _numbers(cells: list[_Cell], name: str, columns: _Columns) -> list[float] | None:
     """Seconds, where the column holds numbers."""
     texts = [_GROUPING.sub("", cell.text) for cell in cells]
-    if not (_WITH_POINT.fullmatch(texts[0]) or _WITH_COMMA.fullmatch(texts[0])):
+    if not any(style.fullmatch(text) for text in texts[:3] for style in (_WITH_POINT, _WITH_COMMA)):
         return None
     unfit = [
         next((at for at, text in enumerate(texts) if not style.fullmatch(text)), len(texts))
         for style in (_WITH_POINT, _WITH_COMMA)
     ]
     if max(unfit) < len(texts):
-        raise _bad(name, cells[max(unfit)], "is not a number like those above it")
+        raise _bad(name, cells[max(unfit)], "is not a number like the others in its column")
     doubtful = "," if columns.delimiter != ";" else ",."
     if min(unfit) == len(texts):
         for cell in cells:

@@ -159,7 +159,7 @@ def _cases(call: Typical, traffic: Traffic, overflow: float, spill_chance: float
         )
         for u in usages
     ]
-    return np.array(mixes, dtype=np.float64) @ np.array(vectors, dtype=np.float64)
+    return np.asarray(np.array(mixes) @ np.array(vectors), dtype=np.float64)
 
 
 def _at_hit_rate(cold: Floats, simulated: Floats, hit_rate: float) -> Floats:

@@ -22,7 +22,7 @@ CLEAN = "timestamp,tokens\n2027-01-13 09:00:00,5\n2027-01-13 09:00:01.5,6\n2027-
         b"id\tSeconds\na\t86400\nb\t1,5\nc\t0\n",
         b"ts\n1799830800000\n1799830801500\n1799917200000\n",
         b"Timestamp\n46400.375\n46400.37501736111\n46401.375\n",
-        b"0\n1.5\n86400\n",
+        b"0\n1.5\n8.64E+04\n",
     ],
 )
 def test_files_as_they_are_saved_read_alike(data):
