@@ -37,6 +37,13 @@ class Rate:
         within = {Changes.CLOCK: -self.seconds, Changes.ONE_OF: self.count}
         return list(Changes).index(self.changes), within.get(self.changes, 0)
 
+    @property
+    def clause(self) -> str:
+        """To follow a subject: “changes on every request”."""
+        if self.changes is Changes.ONE_OF:
+            return f"is {self}"
+        return f"changes on {self}" if self.changes is Changes.REQUEST else f"changes {self}"
+
     def __str__(self) -> str:
         match self.changes:
             case Changes.CLOCK:
