@@ -24,8 +24,12 @@ def plan_experiment(layout: Layout, experiment: Experiment) -> Plan:
     return plan_run(layout, experiment, shared_counter())
 
 
+def preview_experiment(layout: Layout, experiment: Experiment) -> Run:
+    return plan_experiment(layout, experiment).run
+
+
 def load_sdks(apis: Iterable[Api]) -> None:
-    """While the user reads the cost, so that the run starts, and can be cancelled, at once."""
+    """Ahead of a run, which can then be cancelled at once."""
     from cachewright.app.calls import running, sdks  # noqa: F401
 
     for api in apis:

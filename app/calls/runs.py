@@ -109,10 +109,6 @@ class Call:
     def ended(self) -> bool:
         return self.status not in (Status.PLANNED, Status.WAITING, Status.SENDING)
 
-    @property
-    def name(self) -> str:
-        return " · ".join(filter(None, (self.arm, self.label)))
-
 
 @dataclass(frozen=True, slots=True)
 class Column:
@@ -136,6 +132,10 @@ class Run:
     @property
     def name(self) -> str:
         return TRIALS[self.experiment.trial][0]
+
+    def name_of(self, call: Call) -> str:
+        round_ = f"Round {call.round + 1}" * (self.experiment.rounds > 1)
+        return " · ".join(filter(None, (round_, call.arm, call.label)))
 
     def calls_in(self, column: int) -> list[Call]:
         return [call for call in self.calls if call.column == column]

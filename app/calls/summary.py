@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from cachewright.app.calls.runs import Call, Run, Status
-from cachewright.app.core.wording import money, percent, plural
+from cachewright.app.core.wording import money, percent, plural, tokens
 
 _CHANCE = 0.05  # the most that luck may explain of a difference that is claimed
 _MOST_COMPARED = 30  # calls a side, which keeps the exact test instant
@@ -39,6 +39,8 @@ class TargetSummary:
     label: str
     reference: Group  # first calls, Before, or All at once
     improved: Group  # repeats, After, or Warmed first
+    predicted_hit_rate: float | None  # of the improved group
+    overall_hit_rate: float | None  # of the improved arm, with its cold calls
     faster_by: float | None  # share of the median time to first token; only if the calls prove it
     latency: str  # that, or why it cannot be said
     cost: float | None  # of the finished calls and the storage; None if one has no price
@@ -80,8 +82,40 @@ def seconds(value: float | None) -> str:
     return f"{value * 1000:.0f} ms" if value < 0.9995 else f"{value:.2f} s"
 
 
-def reported_count(count: float | None) -> str:
-    return "not reported" if count is None else f"{count:,.0f}"
+def timing(spread: Spread | None) -> str:
+    """The median, and the range where there is one."""
+    if spread is None or spread.samples == 1:
+        return seconds(spread.median if spread else None)
+    return f"{seconds(spread.median)} ({seconds(spread.low)} to {seconds(spread.high)})"
+
+
+def median_cost(group: Group) -> str:
+    return money(group.cost.median if group.cost else None) if group.calls else "–"
+
+
+def predicted_counts(call: Call) -> list[str]:
+    """Input, read, written and plain. A read that is not guaranteed is given as its range."""
+    forecast, usage = call.forecast, call.forecast.usage
+    counts = usage.input_tokens, usage.read, usage.written, usage.plain
+    texts = [tokens(count, estimated=forecast.estimated and bool(count)) for count in counts]
+    if forecast.read_low < forecast.read_high:
+        high = tokens(forecast.read_high, estimated=forecast.estimated)
+        texts[1] = f"{tokens(forecast.read_low)}–{high}"
+    return texts
+
+
+def reported_counts(call: Call) -> list[str]:
+    """The same four. Without a count of reads, how much was plain input is not known either."""
+    usage = call.reported
+    counts: list[float | None] = [None] * 4
+    if usage:
+        counts = [
+            usage.input_tokens,
+            usage.read,
+            usage.written,
+            None if usage.read is None else usage.plain,
+        ]
+    return ["not reported" if count is None else tokens(count) for count in counts]
 
 
 def hit_rate(group: Group) -> str:
@@ -106,12 +140,16 @@ def _target(run: Run, index: int) -> TargetSummary:
         names = ["First call", "Later calls"]
         sides = [[call for call in done if call.opens is opens] for opens in (True, False)]
     reference, improved = map(_group, names, sides)
+    forecast = [c.forecast.usage for c in calls if c.arm == calls[-1].arm and not c.opens]
+    size = sum(usage.input_tokens for usage in forecast)
     cost = _total([column.storage_cost, *(call.cost for call in done)])
     return TargetSummary(
         column.route.target.id,
         column.route.label,
         reference,
         improved,
+        sum(usage.read or 0 for usage in forecast) / size if size else None,
+        _group("", [call for call in done if call.arm == calls[-1].arm]).hit_rate,
         *_latency(reference, improved, *map(_first_tokens, sides)),
         cost,
         _total([call.uncached_cost for call in done]),

@@ -4,10 +4,18 @@ from collections.abc import Iterator
 
 from cachewright.app.calls.addresses import address_for
 from cachewright.app.calls.runs import Call, Run, Status
-from cachewright.app.calls.summary import hit_rate, reported_count, seconds, summarize
+from cachewright.app.calls.summary import (
+    hit_rate,
+    median_cost,
+    predicted_counts,
+    reported_counts,
+    seconds,
+    summarize,
+    timing,
+)
 from cachewright.app.cli.output import print_table, printable
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.wording import money, plural, tokens
+from cachewright.app.core.wording import money, plural
 
 _HEADERS = ("Target", "Call", "Tokens", "Input", "Read", "Written", "Plain", "First token", "Cost")
 
@@ -27,20 +35,11 @@ def cost_lines(run: Run, agreed: bool) -> Iterator[str]:
         yield "--yes is taken as the go-ahead for an unknown price."
 
 
-def _name(run: Run, call: Call) -> str:
-    return f"Round {call.round + 1} · {call.name}" if run.experiment.rounds > 1 else call.name
-
-
 def _rows(run: Run, call: Call) -> Iterator[list[str]]:
-    usage, estimated = call.forecast.usage, call.forecast.estimated
-    counts = (usage.input_tokens, usage.read, usage.written, usage.plain)
-    predicted = [tokens(count, estimated=estimated and bool(count)) for count in counts]
     label = run.columns[call.column].route.label
-    yield [label, _name(run, call), "predicted", *predicted, "", ""]
-    real = call.reported
-    found = (real.input_tokens, real.read, real.written, real.plain) if real else (None,) * 4
-    timing = seconds(call.first_token_seconds)
-    yield ["", "", "reported", *map(reported_count, found), timing, money(call.cost)]
+    yield [label, run.name_of(call), "predicted", *predicted_counts(call), "", ""]
+    outcome = seconds(call.first_token_seconds), money(call.cost)
+    yield ["", "", "reported", *reported_counts(call), *outcome]
 
 
 def print_results(run: Run) -> None:
@@ -50,18 +49,15 @@ def print_results(run: Run) -> None:
         lines = [run.columns[index].problem]
         for group in (target.reference, target.improved):
             if group.calls:
-                time = group.first_token
-                spread = f" ({seconds(time.low)} to {seconds(time.high)})" if time else ""
                 lines.append(
-                    f"{group.name}: hit rate {hit_rate(group)}, median cost"
-                    f" {money(group.cost and group.cost.median)}, median first token"
-                    f" {seconds(time and time.median)}{spread * (group.calls > 1)}."
+                    f"{group.name}: hit rate {hit_rate(group)}, median cost {median_cost(group)},"
+                    f" median first token {timing(group.first_token)}."
                 )
         lines.append(target.latency)
         for call in run.calls_in(index):
             billed = " Possibly billed." * call.possibly_billed
             if said := call.error or call.explanation:
-                lines.append(f"{_name(run, call)}: {said}{billed}")
+                lines.append(f"{run.name_of(call)}: {said}{billed}")
         print(printable("\n  ".join([f"\n{target.label}", *filter(None, lines)])))
 
 

@@ -19,25 +19,32 @@ class Caller(QObject):
     updated = Signal(object)  # the run under way; the last time, it has an ending
     stopped = Signal()
 
-    make_worker: Callable[[], Worker] = Worker
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.grants = Grants()
-        self.jobs = Jobs(type(self).make_worker(), self)
+        self.jobs = Jobs(Worker(), self)
         self.running: str | None = None  # the id of the run under way
         self.cancelling = False
         self._session = session
-        self._has_run = False
+        self._sending = self._has_run = False
         self.jobs.failed.connect(session.warn)
         session.closing.connect(self._close)
 
     def start(self, plan: Plan) -> None:
-        self.running, self.cancelling, self._has_run = plan.run.id, False, True
-        self._ask(experiment.start_run, plan, self.grants)
+        self.running, self.cancelling, self._sending = plan.run.id, False, False
+
+        def send(_: None) -> None:
+            self._sending = self._has_run = True
+            self._ask(experiment.start_run, plan, self.grants)
+
+        apis = {column.route.api for column in plan.run.columns}
+        self.jobs.run("run", experiment.load_sdks, apis, on_result=send, on_error=self._stop)
 
     def cancel(self) -> None:
         self.cancelling = True
+        if not self._sending:
+            self.jobs.cancel("run")
+            self._stop()
 
     def clean_up(self) -> None:
         if has_records():

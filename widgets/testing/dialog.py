@@ -1,0 +1,49 @@
+"""A dialog whose jobs run in the process that makes calls."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from cachewright.widgets.models.forms import JobDialog
+from cachewright.widgets.parts.basics import Item, column, label
+from cachewright.widgets.session import Session
+from cachewright.widgets.testing.caller import caller_of
+
+
+class CallDialog(JobDialog):
+    def __init__(self, parent: QWidget, session: Session, title: str) -> None:
+        super().__init__(parent, session, title)
+        self.caller = caller_of(session)
+        self._channels: set[str] = set()
+
+    def arrange(self, about: str, *items: Item) -> None:
+        """The title and a line about it, then the content; problems show above the last item."""
+        top = column(
+            label(self.windowTitle(), "title"), label(about, "muted", wrap=True), spacing=4
+        )
+        self.setLayout(column(top, *items[:-1], self.problem, items[-1], spacing=14, margin=20))
+
+    def call(
+        self,
+        function: Callable[..., Any],
+        *arguments: Any,
+        then: Callable[[Any], object],
+        otherwise: Callable[[str], object] | None = None,
+    ) -> None:
+        self._channels.add(channel := function.__name__)
+        self.show_problem(None)
+        on_error = otherwise or self.show_problem
+        self.caller.jobs.run(channel, function, *arguments, on_result=then, on_error=on_error)
+
+    def done(self, result: int) -> None:
+        for channel in self._channels:
+            self.caller.jobs.cancel(channel)
+        super().done(result)
+
+    def fit(self) -> None:
+        """As tall as its wrapped text needs, once the new labels have been shown."""
+        QTimer.singleShot(
+            0, self, lambda: self.resize(self.width(), self.heightForWidth(self.width()))
+        )

@@ -1,0 +1,40 @@
+"""A run, or the preview of one: a column for each target."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from cachewright.app.calls.runs import Run
+from cachewright.app.calls.summary import summarize
+from cachewright.widgets.parts.basics import column, label, row, scrolling
+from cachewright.widgets.testing.target_column import TargetColumn
+
+
+class RunView(QWidget):
+    hit_rate_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: list[TargetColumn] = []
+        self._row = row(spacing=10)
+        self._area = scrolling(self._row)
+        self._message = label(kind="muted", wrap=True)
+        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column(self._area, self._message))
+        self.show_message("Working out the calls…")
+
+    def show_message(self, message: str) -> None:
+        self._message.setText(message)
+        self._message.setVisible(bool(message))
+        self._area.setVisible(not message)
+
+    def show_run(self, run: Run) -> None:
+        self.show_message("")
+        while len(self.columns) > len(run.columns):
+            (spare := self.columns.pop()).hide()
+            spare.deleteLater()
+        while len(self.columns) < len(run.columns):
+            self.columns.append(added := TargetColumn())
+            added.hit_rate_chosen.connect(self.hit_rate_chosen)
+            self._row.addWidget(added, 1)
+        for index, summary in enumerate(summarize(run).targets):
+            self.columns[index].show_target(run, index, summary)
