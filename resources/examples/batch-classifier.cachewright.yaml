@@ -271,6 +271,6 @@ traffic:
   calls_per_day: 2000
   users: 1
   hours_per_day: 1
-  burst: 500
+  burst: 2000
   spacing: even
   output_tokens: 60

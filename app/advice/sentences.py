@@ -1,0 +1,259 @@
+"""A cause in the user's words, with the characters at fault."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cachewright.app.advice.divergence import How, moved_segments, setting_value
+from cachewright.app.advice.examiner import Cause
+from cachewright.app.advice.findings import Code, Excerpt, Finding
+from cachewright.app.advice.likely import kind_of_value
+from cachewright.app.advice.text_changes import excerpt_of, visible, whole_words
+from cachewright.app.cache.anthropic import LOOKBACK
+from cachewright.app.cache.mechanisms import lives_of, minimum_of
+from cachewright.app.catalog.model import Mechanism
+from cachewright.app.core.prefix import Content, Lifetime, Segment
+from cachewright.app.core.wording import duration, tokens
+from cachewright.app.layout.document import Layout
+
+_SETTING_NAMES = {
+    "prompt_cache_key": "cache key",
+    "tool_choice": "tool choice",
+    "parallel_tool_calls": "parallel tool use setting",
+    "effort": "reasoning effort",
+    "images": "presence of images",
+    "thinking": "thinking setting",
+    "web_tools": "set of web tools",
+}
+_REFUSALS = {
+    Code.TOO_MANY_BREAKPOINTS: ("Too many breakpoints", "Drop the breakpoints that save least."),
+    Code.TTL_ORDER: ("Lifetimes in the wrong order", "Put long lifetimes before short ones."),
+    Code.UNMARKABLE_BLOCK: ("A breakpoint where none can go", "Move it to a block that takes one."),
+    Code.CACHE_CONFLICT: ("Instructions beside a cache object", "Move them into the cache object."),
+    Code.BELOW_MINIMUM: ("The cache object is too small", "Put more in it, or do without it."),
+}
+
+
+class Words(NamedTuple):
+    headline: str
+    message: str
+    advice: str
+
+
+def name_in(layout: Layout, segment: Segment) -> str:
+    return f"“{layout.block(segment.block).name}”" if segment.block else "the prompt"
+
+
+def culprit(cause: Cause) -> Segment:
+    """The part to point at. For what was moved or removed, that is not where the calls part."""
+    at, segments = cause.loss.segment, cause.call.prefix.segments
+    if earlier := cause.earlier:
+        old, new = earlier.prefix.segments[at:], segments[at:]
+        if cause.loss.code is Code.CONTENT_MOVED:
+            moved = moved_segments(old, new, behind_reply=True) or moved_segments(old, new)
+            return max(moved or new, key=lambda segment: segment.tokens)
+        if cause.loss.how is How.REMOVED:
+            return old[0]
+    while segments[at].content is Content.FRAMING and at + 1 < len(segments):
+        at += 1
+    return segments[at]
+
+
+def finding_of(
+    cause: Cause, calls: int, name_of: Callable[[Segment], str], what: str | None = None
+) -> Finding:
+    """`what` says what changes, where a layout knows better than a comparison can."""
+    segment, loss = culprit(cause), cause.loss
+    span, excerpt, value = _characters(cause, segment)
+    where = name_of(segment)
+    words = _words(cause, where, what or _changing(value, excerpt))
+    lines = (cause.earlier.line,) if cause.earlier else ()
+    return Finding(
+        loss.code,
+        cause.severity,
+        *words,
+        where=loss.setting or where,
+        models=(cause.call.route.label,),
+        requests=cause.requests,
+        tokens=cause.tokens // cause.requests,
+        # The first call is cold whatever the layout, so it says nothing of the rate of loss.
+        cost=None if cause.usd is None else cause.usd * 1_000 / max(calls - 1, cause.requests),
+        block=None if loss.setting else segment.block,
+        span=span,
+        excerpt=excerpt,
+        lines=(*lines, cause.call.line),
+    )
+
+
+def _characters(cause: Cause, at: Segment) -> tuple[tuple[int, int] | None, Excerpt | None, str]:
+    loss, earlier = cause.loss, cause.earlier
+    if loss.setting and earlier:
+        was, now = (setting_value(call.prefix, loss.setting) for call in (earlier, cause.call))
+        return None, excerpt_of(now, 0, len(now), was), now
+    if loss.code is Code.CONTENT_MOVED or not earlier:
+        return None, None, ""
+    old, new = (call.prefix.segments[loss.segment :] for call in (earlier, cause.call))
+    change = loss.change
+    if loss.code is Code.TOOL_ORDER or loss.how is How.TOOL_LIST:
+        return None, excerpt_of(new[0].text, 0, len(new[0].text), old[0].text), ""
+    if loss.how is How.DROPPED:
+        return None, excerpt_of("", 0, 0, old[0].text), ""
+    if loss.how is How.REMOVED:
+        start, end = change[2:] if change and change.start == change.end else (0, len(at.text))
+        return (start, end), excerpt_of(at.text, start, end), ""
+    if not change:
+        return None, None, ""
+    if loss.code is not Code.WHITESPACE_DRIFT:
+        change = whole_words(at.text, change)
+    start, end, old_start, old_end = change
+    excerpt = excerpt_of(at.text, start, end, old[0].text[old_start:old_end])
+    return (start, end), excerpt, at.text[start:end]
+
+
+def _changing(value: str, excerpt: Excerpt | None) -> str:
+    if not value or not excerpt:
+        return "Its content changes between calls"
+    return (
+        f"{(kind_of_value(value) or 'text').capitalize()} (“{excerpt.now}”) changes between calls"
+    )
+
+
+def _words(cause: Cause, name: str, what: str) -> Words:
+    loss, call = cause.loss, cause.call
+    lost = tokens(cause.tokens / cause.requests, estimated=call.prefix.estimated)
+    if refusal := call.outcome.refusal:
+        headline, advice = _REFUSALS[loss.code]
+        return Words(headline, refusal.message, advice)
+    again = (
+        "written again" if call.outcome.write_short or call.outcome.write_long else "paid in full"
+    )
+    unread = f"{lost} tokens are {again} instead of read"
+    match loss.code, loss.how:
+        case Code.VARIABLE_IN_PREFIX, How.TOOL_LIST:
+            return Words(
+                f"A changing list of tools strands {lost} stable tokens",
+                f"Tools come first and differ between calls, so {unread}.",
+                "Send the same tools every time, and restrict or defer those that a call may not use.",
+            )
+        case Code.VARIABLE_IN_PREFIX, How.SHARES_BLOCK:
+            return Words(
+                f"A change in {name} spoils {lost} stable tokens",
+                f"{what} in the same block as stable text, so {unread}.",
+                "Split the block before the change, and put the breakpoint on the stable part.",
+            )
+        case Code.VARIABLE_IN_PREFIX, _:
+            return Words(
+                f"{name} strands {lost} stable tokens",
+                f"{what}, so {lost} stable tokens after it are {again} instead of read.",
+                "Move that line behind everything that changes more slowly, history included.",
+            )
+        case Code.TOOL_ORDER, _:
+            return Words(
+                "The tools arrive in a different order",
+                f"The same tools are listed in another order from call to call, so {unread}.",
+                "Sort the tools by name before sending them.",
+            )
+        case Code.KEY_ORDER, _:
+            return Words(
+                f"JSON keys change order in {loss.setting or name}",
+                f"The JSON means the same but is spelled in another order, so {unread}.",
+                "Write the JSON with its keys sorted, or build it once and reuse it.",
+            )
+        case Code.WHITESPACE_DRIFT, _:
+            return Words(
+                f"Invisible characters change in {name}",
+                f"The text differs only in spacing or invisible characters, so {unread}.",
+                "Normalize spaces and line ends before sending.",
+            )
+        case Code.HISTORY_REWRITTEN, How.DROPPED:
+            return Words(
+                "A sliding window rewrites the history",
+                f"Dropping the oldest turn changes how the conversation starts, so {unread}.",
+                "Only append, or drop many turns at once and seldom.",
+            )
+        case Code.HISTORY_REWRITTEN, how:
+            edit = "sent for one turn and then removed" if how is How.REMOVED else "edited later"
+            return Words(
+                "Earlier turns are rewritten",
+                f"Text in {name} is {edit}, so {unread}.",
+                "Replay each turn exactly as it was first sent.",
+            )
+        case Code.CONTENT_MOVED, _:
+            return Words(
+                f"{name} moves on every call",
+                f"The same content comes at a new position each time, so {unread}.",
+                "Keep it in one place, ahead of whatever changes or grows.",
+            )
+        case Code.SETTINGS_CHANGED, _:
+            setting = _SETTING_NAMES.get(loss.setting, visible(loss.setting).replace("_", " "))
+            return Words(
+                f"The {setting} changes between calls",
+                f"The cache is kept apart for each {setting}, so {unread}.",
+                f"Hold the {setting} constant for calls that share a prompt.",
+            )
+    return _of_breakpoints(cause, name, lost, unread)
+
+
+def _of_breakpoints(cause: Cause, name: str, lost: str, unread: str) -> Words:
+    call, route = cause.call, cause.call.route
+    match cause.loss.code:
+        case Code.LOOKBACK_EXCEEDED:
+            reach = "is not at a place where the provider looks for one"
+            if route.mechanism is Mechanism.ANTHROPIC:
+                reach = f"lies beyond the {LOOKBACK} blocks that a breakpoint searches"
+            return Words(
+                "The last cache entry is out of reach",
+                f"It {reach}, so {unread}.",
+                "Add a breakpoint where the previous call ended.",
+            )
+        case Code.NO_BREAKPOINT:
+            return Words(
+                f"{lost} repeated tokens are never cached",
+                f"Calls begin the same way up to {name}, but no breakpoint ends there, so {unread}.",
+                "Put a breakpoint at the end of the repeated part.",
+            )
+        case Code.WRITE_NEVER_READ:
+            return Words(
+                f"{name} is cached but never read",
+                f"{lost} tokens a call are written at a premium, and no later call repeats them.",
+                "Remove that breakpoint, or turn the automatic one off.",
+            )
+        case Code.EXPIRES_BETWEEN_CALLS:
+            points = [p for p in call.outcome.breakpoints if p.tokens >= cause.loss.size]
+            life = lives_of(route)[points[0].lifetime if points else Lifetime.SHORT].seconds
+            return Words(
+                "The cache expires between calls",
+                f"Gaps such as {duration(call.idle)} outlast its lifetime of {duration(life)}, "
+                f"so {unread}.",
+                "Use a longer lifetime, send keep-warm calls, or do not cache.",
+            )
+        case Code.COLD_FAN_OUT:
+            return Words(
+                "Parallel calls all start cold",
+                f"They are sent before the first reply makes the entry readable, so {unread}.",
+                "Send one call first, and the rest when its reply begins.",
+            )
+    return _below_minimum(cause, name)
+
+
+def _below_minimum(cause: Cause, name: str) -> Words:
+    route, size = cause.call.route, cause.loss.size
+    minimum, rates = minimum_of(route), route.model.rates
+    short = tokens(minimum - size, estimated=cause.call.prefix.estimated)
+    assumed = route.model.minimum is None or route.model.minimum_assumed_from
+    verdict = ""
+    if cause.tokens and rates.read is not None and rates.input is not None:
+        pays = minimum * rates.read < size * rates.input
+        verdict = f"; adding that many would {'pay on a warm cache' if pays else 'not pay'}"
+    if minimum - size <= size * cause.call.prefix.error:
+        verdict += ", though the count is too close to call"
+    marked = cause.loss.how is not How.SHARES_BLOCK
+    return Words(
+        f"The breakpoint after {name} does nothing on {route.label}"
+        if marked
+        else f"The repeated text is too short to cache on {route.label}",
+        f"The prefix there is {short} tokens short of that model’s "
+        f"{'assumed ' if assumed else ''}minimum of {minimum:,}{verdict}.",
+        "Move the breakpoint behind more stable text, or add some."
+        if marked
+        else "Put more stable text first.",
+    )

@@ -1,0 +1,118 @@
+"""Two requests side by side: where the prefix breaks on each target."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from cachewright.app.advice.divergence import changed_settings, setting_value
+from cachewright.app.advice.earlier import Call
+from cachewright.app.advice.examiner import Examiner
+from cachewright.app.advice.findings import Severity, ranked
+from cachewright.app.advice.sentences import finding_of, name_in
+from cachewright.app.advice.text_changes import Run, marked_runs
+from cachewright.app.analysis.cache_map import moments
+from cachewright.app.analysis.check_log import named, path_of
+from cachewright.app.analysis.engine import routes_of, shared_counter
+from cachewright.app.analysis.map_rows import View
+from cachewright.app.cache.mechanisms import open_cache
+from cachewright.app.catalog.model import Route
+from cachewright.app.catalog.registry import load_catalog
+from cachewright.app.core.errors import UserError
+from cachewright.app.core.prefix import Prefix, Segment
+from cachewright.app.core.request import Request
+from cachewright.app.importers.requests import read_requests
+from cachewright.app.importers.sources import Source
+from cachewright.app.layout.document import Layout
+from cachewright.app.layout.values import TURN_GAP_SECONDS
+from cachewright.app.wire.adopt import layout_from_request
+from cachewright.app.wire.compile import compile_prefix
+from cachewright.app.wire.prefix import read_prefix
+
+
+class Break(NamedTuple):
+    """How the second call fares on one target, sent right after the first."""
+
+    model: str
+    where: str | None  # None if the second call only repeats or extends the first
+    tokens: int
+    same: int  # tokens before the break
+    read: int
+    estimated: bool
+    verdict: str
+    first: tuple[Run, ...] = ()
+    second: tuple[Run, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Diff:
+    names: tuple[str, str]
+    breaks: tuple[Break, ...]
+    numbers: tuple[int, int] = (0, 0)  # in a log, counted from 1
+
+
+def diff_calls(layout: Layout, view: View) -> Diff:
+    counter, breaks = shared_counter(), []
+    for route in routes_of(layout):
+        first, second = (compile_prefix(layout, route, counter, m) for m in moments(layout, view))
+        breaks.append(_break(route, first, second, lambda segment: name_in(layout, segment)))
+    second_name = "Another user’s call" if view is View.OTHER_USER else "The same user’s next call"
+    return Diff(("One call", second_name), tuple(breaks))
+
+
+def diff_requests(
+    source: Source, name: str, layout: Layout, wanted: tuple[int, ...], by_line: bool = False
+) -> Diff:
+    """Two of a log's requests, by number or by line: as sent, then on the layout's other targets."""
+    found: list[tuple[int, Request] | None] = [None, None]
+    count = 0
+    for count, request in enumerate(read_requests(source, name, []), 1):
+        place = request.line if by_line else count
+        sides = [side for side in (0, 1) if wanted[side] == place and not found[side]]
+        for side in sides[:1] if by_line else sides:  # one line may hold several
+            found[side] = count, request
+        if found[0] and found[1]:
+            break
+    else:
+        raise UserError(f"{name} has no request after number {count:,}.")
+    numbers, requests = zip(found[0], found[1], strict=True)
+    catalog, counter = load_catalog(), shared_counter()
+    for request in requests:
+        if not request.model:
+            named(request)
+    sent = [catalog.route_for_request(request) for request in requests]
+    first, second = (read_prefix(r, s.model, counter) for r, s in zip(requests, sent, strict=True))
+    breaks = [_break(sent[1], first, second, path_of)]
+    if others := [r for r in routes_of(layout) if r.model.family != sent[1].model.family]:
+        adopted = [replace(layout_from_request(r), targets=layout.targets) for r in requests]
+        for route in others:
+            first, second = (compile_prefix(each, route, counter) for each in adopted)
+            breaks.append(_break(route, first, second, path_of))
+    names = [f"Request {n:,}, line {r.line:,}" for n, r in zip(numbers, requests, strict=True)]
+    return Diff((names[0], names[1]), tuple(breaks), (numbers[0], numbers[1]))
+
+
+def _break(route: Route, old: Prefix, new: Prefix, name_of: Callable[[Segment], str]) -> Break:
+    cache, examiner = open_cache(route), Examiner()
+    for prefix, at in ((old, 0.0), (new, TURN_GAP_SECONDS)):
+        call = Call(route, prefix, at, cache.call(prefix, at))
+        examiner.add(call)
+    outcome = call.outcome
+    findings = ranked(finding_of(cause, 2, name_of) for cause in examiner.causes())
+    verdict = "Nothing that the two calls share is lost."
+    if findings and (findings[0].severity is not Severity.NOTE or findings[0].tokens):
+        verdict = findings[0].message
+    elif not outcome.read:
+        verdict = "The two calls share too little for this target to cache."
+    same = call.shared_tokens
+    result = Break(route.label, None, new.tokens, same, outcome.read, new.estimated, verdict)
+    if call.shared >= min(len(old.segments), len(new.segments)):
+        return result
+
+    was, now = old.segments[call.shared], new.segments[call.shared]
+    where, texts = name_of(now), [s.text or f"({s.content})" for s in (was, now)]
+    if settings := changed_settings(old, new, now.section):
+        where, texts = settings[0], [setting_value(prefix, settings[0]) for prefix in (old, new)]
+    first, second, equal = marked_runs(*texts)
+    if not settings and new.count:
+        same += min(new.count(now.text[:equal]), now.tokens)
+    return result._replace(where=where, same=max(same, outcome.read), first=first, second=second)
