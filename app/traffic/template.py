@@ -36,43 +36,59 @@ class Template:
             return dict.fromkeys(Lifetime, Life(seconds, 0))
         return lives_of(self.route, assumptions)
 
-    def marked(self, breakpoints: Mapping[str, Lifetime]) -> "Template":
-        """Of a `markable_template`: the same with breakpoints after these blocks alone."""
+
+class MarkableTemplate:
+    """For trying many sets of breakpoints on Claude and on GPT-5.6 and later, without compiling.
+
+    A Gemini cache object changes what is sent, and Bedrock's automatic mode is itself a marker.
+    Those need a `template_of` for each set.
+    """
+
+    def __init__(self, layout: Layout, route: Route, counter: Counter) -> None:
+        self._layout, self._route, self._counter = layout, route, counter
+        self._everywhere = self._marking({block.id for block in layout.blocks})
+        self._places = cache(self._find_places)
+
+    def marked(self, breakpoints: Mapping[str, Lifetime]) -> Template:
+        """With breakpoints after these blocks alone."""
+        chosen = sorted(breakpoints.items(), key=lambda item: item[1] is Lifetime.LONG)
 
         def shape(turn: int) -> Shape:
-            prefix, slots = self.shape(turn)
-            wanted = dict(breakpoints)
-            conversation = conversation_of(self.layout)
-            owners = list(dict.fromkeys(s.block for s in prefix.segments if s.block))
-            if conversation and conversation.id in wanted and conversation.id not in owners:
-                # With no history yet, its breakpoint falls on the block before.
-                place = self.layout.index(conversation.id)
-                before = [owner for owner in owners if self.layout.index(owner) < place]
-                if before and wanted.get(before[-1]) is not Lifetime.LONG:
-                    wanted[before[-1]] = wanted[conversation.id]
+            prefix, slots = self._everywhere.shape(turn)
+            marks = {at: lifetime for block, lifetime in chosen for at in self._places(block, turn)}
             segments = tuple(
-                s._replace(marker=wanted.get(s.block or "")) if s.marker else s
-                for s in prefix.segments
+                s._replace(marker=marks.get(at)) if s.marker or at in marks else s
+                for at, s in enumerate(prefix.segments, -len(prefix.segments))
             )
             return Shape(replace(prefix, segments=segments), slots)
 
-        return Template(self.layout, self.route, shape)
+        return Template(self._layout, self._route, shape)
+
+    def _find_places(self, block_id: str, turn: int) -> list[int]:
+        """The segments that this block's breakpoint marks, counted from the end."""
+        conversation = conversation_of(self._layout)
+        # From the conversation on, a breakpoint may mark other blocks' parts, so it is compiled.
+        moves = conversation and self._layout.index(block_id) >= self._layout.index(conversation.id)
+        template = self._marking({block_id}) if moves else self._everywhere
+        segments = template.shape(turn).prefix.segments
+        return [
+            at
+            for at, segment in enumerate(segments, -len(segments))
+            if segment.marker and (moves or segment.block == block_id)
+        ]
+
+    def _marking(self, ids: set[str]) -> Template:
+        marker = Breakpoint(Lifetime.SHORT)
+        blocks = (
+            replace(b, breakpoint=marker if b.id in ids else None) for b in self._layout.blocks
+        )
+        return template_of(replace(self._layout, blocks=tuple(blocks)), self._route, self._counter)
 
 
 def template_of(layout: Layout, route: Route, counter: Counter) -> Template:
     """Remembered, so that a change of traffic or assumptions compiles nothing."""
     prompt = Layout(settings=layout.settings, variables=layout.variables, blocks=layout.blocks)
     return _template(prompt, route, counter, counter.method(route.model.tokenizer))
-
-
-def markable_template(layout: Layout, route: Route, counter: Counter) -> Template:
-    """For trying many sets of breakpoints with `marked`, on Claude and on GPT-5.6 and later.
-
-    A Gemini cache object changes what is sent, so each of its places needs a `template_of`.
-    """
-    everywhere = Breakpoint(Lifetime.SHORT)
-    blocks = tuple(replace(block, breakpoint=everywhere) for block in layout.blocks)
-    return template_of(replace(layout, blocks=blocks), route, counter)
 
 
 @lru_cache(maxsize=96)

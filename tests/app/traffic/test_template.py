@@ -11,7 +11,7 @@ from cachewright.app.layout.traffic import Traffic
 from cachewright.app.layout.values import Moment
 from cachewright.app.layout.variables import Changes, Rate, Variable
 from cachewright.app.traffic.replay import moments
-from cachewright.app.traffic.template import markable_template, template_of
+from cachewright.app.traffic.template import MarkableTemplate, template_of
 from cachewright.app.wire.compile import compile_prefix
 from tests.app.traffic.layouts import (
     LONG,
@@ -114,7 +114,8 @@ def test_moving_breakpoints_on_a_template_equals_compiling_again(layout, data):
     blocks = tuple(replace(b, breakpoint=Breakpoint(chosen.get(b.id))) for b in layout.blocks)
     route, counter = route_of(layout), Words()
     compiled = template_of(replace(layout, blocks=blocks), route, counter)
-    moved = markable_template(layout, route, counter).marked(chosen)
-    for turn in (0, 1, 2):
-        one, other = (open_cache(route).call(t.shape(turn).prefix, 0) for t in (compiled, moved))
+    moved = MarkableTemplate(layout, route, counter).marked(chosen)
+    caches = {template: open_cache(route) for template in (compiled, moved)}
+    for turn in range(11):
+        one, other = (cache.call(t.prefix(Moment(turn=turn)), turn) for t, cache in caches.items())
         assert one.usage() == other.usage()
