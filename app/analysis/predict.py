@@ -1,6 +1,7 @@
 """Tokens, cache use and cost of each request, by the same code as the cache map."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from heapq import merge
 from operator import attrgetter
 from pathlib import Path
@@ -14,7 +15,7 @@ from cachewright.app.catalog.model import Route
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
-from cachewright.app.core.request import Request
+from cachewright.app.core.request import Api, Request
 from cachewright.app.importers.problems import NoRequests, Problem
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.layout.document import Layout
@@ -24,6 +25,14 @@ from cachewright.app.wire.prefix import read_prefix
 Item = TypeVar("Item")
 
 _HELD_BYTES = 8 * 2**20  # a larger file is read twice instead
+# Gemini, Bedrock and Azure name the model in the URL. These get their maker's rules, and no price.
+_UNNAMED = {
+    Api.MESSAGES: "claude-unknown",
+    Api.RESPONSES: "gpt-unknown",
+    Api.CHAT: "gpt-unknown",
+    Api.GENERATE_CONTENT: "gemini-unknown",
+    Api.INTERACTIONS: "gemini-unknown",
+}
 
 
 class Prediction(NamedTuple):
@@ -114,10 +123,10 @@ def _play(
 ) -> Iterator[tuple[int, Prediction | Problem]]:
     catalog, caches = load_catalog(), Caches()
     for number, request in numbered:
+        if not request.model:
+            request = replace(request, model=_UNNAMED[request.api])
         route = catalog.route_for_request(request)
         try:
-            if not request.model:
-                raise UserError("It names no model. Add a “model” field beside or in the request.")
             prefix = read_prefix(request, route.model, counter)
         except UserError as error:
             yield number, Problem(request.line, str(error))

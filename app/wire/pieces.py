@@ -58,6 +58,7 @@ class Prompt:
     cache_name: str | None = None
     cache_seconds: float | None = None
     prewarm: bool = False
+    deferred: dict[str, Piece] = field(default_factory=dict)  # tools loaded on demand, by name
     missing: list[str] = field(default_factory=list)
 
     def add(self, role: str, pieces: list[Piece], hidden: str = "", name: str = "") -> None:

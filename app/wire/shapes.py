@@ -48,6 +48,12 @@ def one_or_more_at(owner: Json, key: str, path: BodyPath = ()) -> list[tuple[Any
     return [(value, (*path, key))] if isinstance(value, str | dict) else items_at(owner, key, path)
 
 
+def refuse_null(owner: Json, key: str, path: BodyPath = ()) -> None:
+    """For the prompt itself, where null is a mistake and not an option left unset."""
+    if owner.get(key, "") is None:
+        raise misshapen((*path, key), "filled in, not null")
+
+
 def json_text(value: object, *, sort: bool = False) -> str:
     """Compact, and in the value's own key order unless sorted."""
     try:

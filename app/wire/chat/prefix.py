@@ -4,7 +4,14 @@ from cachewright.app.catalog.model import Model
 from cachewright.app.core.request import BodyPath, Json, Request
 from cachewright.app.wire.openai_parts import OpenAIReader, role_of
 from cachewright.app.wire.pieces import MARKER_FIELDS, Piece, Prompt, as_result, call_piece
-from cachewright.app.wire.shapes import as_object, items_at, object_at, other_fields, text_at
+from cachewright.app.wire.shapes import (
+    as_object,
+    items_at,
+    object_at,
+    other_fields,
+    refuse_null,
+    text_at,
+)
 
 _MESSAGE = MARKER_FIELDS | {"role", "content", "name", "tool_calls", "function_call", "annotations"}
 
@@ -17,6 +24,7 @@ def read_prompt(request: Request, model: Model) -> Prompt:
     prompt.options["output_format"] = output | object_at(output, "json_schema")
     prompt.options["verbosity"] = body.get("verbosity")
     prompt.add_tools(reader.tools(body, "tools") + reader.tools(body, "functions"))
+    refuse_null(body, "messages")
     called: dict[str, str] = {}
     for item, path in items_at(body, "messages"):
         message = as_object(item, path)

@@ -38,7 +38,7 @@ class Framer:
         system = next((i for i, s in enumerate(sections) if s > Section.TOOLS), len(sections))
         turns = next((i for i, s in enumerate(sections) if s > Section.SYSTEM), len(sections))
         framing, opening, closing = self.framing, 0, self._reply_rules()
-        if Section.TOOLS in sections:
+        if Section.TOOLS in sections or "web_tools" in self.prompt.options:
             opening = framing.tools_opening + (system == turns) * framing.tools_alone
             closing += self._tools_closing()
         citing = framing.citations if self.prompt.options.get("citations") else 0
@@ -73,7 +73,8 @@ class Framer:
         return tokens
 
     def _frame(self, messages: list[Message]) -> list[Segment]:
-        framing, segments, speaker = self.framing, [], ""
+        framing, speaker = self.framing, ""
+        segments: list[Segment] = []
         count, tokenizer = self.counter.count, self.model.tokenizer
         for message in messages:
             role, section, last = message.role, message.section, message.pieces[-1]

@@ -1,5 +1,7 @@
 """Which request options are part of the cache key, and how much a change to each one loses."""
 
+from typing import Any
+
 from cachewright.app.catalog.model import Model
 from cachewright.app.core.prefix import Section, Setting
 from cachewright.app.core.request import Json
@@ -47,7 +49,7 @@ def settings_of(
 ) -> tuple[Setting, ...]:
     settings = [Setting("model", model.family, Section.TOOLS)]
     for name, section in _INVALIDATES.get(model.provider, {}).items():
-        value = has_images if name == "images" else options.get(name)
+        value: Any = has_images if name == "images" else options.get(name)
         default = _DEFAULTS.get(name)
         if value in (None, "", {}):
             continue

@@ -26,6 +26,7 @@ from cachewright.app.wire.shapes import (
     object_at,
     one_or_more_at,
     other_fields,
+    refuse_null,
     text_at,
 )
 
@@ -54,6 +55,7 @@ def read_prompt(request: Request, model: Model) -> Prompt:
             _add_cache_object(prompt, request.cache_object, detail)
         if body.get(key := _key(body, "toolConfig")):  # kept so that the cache model can refuse it
             prompt.add_tools([Piece(Content.OPAQUE, (*path, key), "", json_text(body[key]))])
+    refuse_null(body, "contents", path)
     _add_contents(prompt, body, path, detail)
     return prompt
 

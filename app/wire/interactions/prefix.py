@@ -22,6 +22,7 @@ from cachewright.app.wire.shapes import (
     object_at,
     one_or_more_at,
     other_fields,
+    refuse_null,
     text_at,
 )
 
@@ -46,6 +47,7 @@ def read_prompt(request: Request, model: Model) -> Prompt:
         prompt.add("assistant", [Piece(Content.OPAQUE, (key,), "", earlier, uncountable=why)])
     if body.get("cached_content"):
         prompt.missing.append("the contents of the named cache")
+    refuse_null(body, "input")
     loose: list[Piece] = []  # content outside any step is one user turn
     for item, path in one_or_more_at(body, "input"):
         if isinstance(item, dict) and (role := _step_role(item, path)):

@@ -26,6 +26,7 @@ from cachewright.app.wire.shapes import (
     object_at,
     one_or_more_at,
     other_fields,
+    refuse_null,
     text_at,
 )
 
@@ -46,8 +47,10 @@ def read_prompt(request: Request, model: Model) -> Prompt:
     )
     _add_tools(prompt, body)
     prompt.add("system", _blocks(prompt, body, "system", ()))
+    refuse_null(body, "messages")
     for item, path in items_at(body, "messages"):
         message = as_object(item, path)
+        refuse_null(message, "content", path)
         role = text_at(message, "role", path, required=True)
         if role not in ("user", "assistant", "system"):
             raise misshapen((*path, "role"), "user, assistant or system")
@@ -90,6 +93,8 @@ def _add_tools(prompt: Prompt, body: Json) -> None:
         piece = tool_piece(tool, path, declaration)
         piece.marker = marker
         if tool.get("defer_loading"):
+            if declaration:
+                prompt.deferred[declaration.name] = piece
             if marker:  # kept only so that the cache model can refuse it
                 pieces.append(Piece(Content.TOOL, path, marker=marker, markable=False))
         elif kind.startswith(_WEB_TOOLS) and not marker:  # these change the system text instead
@@ -130,6 +135,8 @@ def _block(prompt: Prompt, block: Json, path: BodyPath) -> list[Piece]:
             return as_result(_blocks(prompt, block, "content", path), path, hidden)
         case "thinking" | "redacted_thinking":
             return [thinking_piece(path, text_at(block, "thinking", path), unmarked_json(block))]
+        case "tool_reference" if tool := prompt.deferred.get(text_at(block, "tool_name", path)):
+            return [Piece(Content.OPAQUE, path, tool.text, source=tool.source)]
         case "image" | "document" | "search_result":
             if object_at(block, "citations", path).get("enabled"):
                 prompt.options["citations"] = True
@@ -140,7 +147,7 @@ def _block(prompt: Prompt, block: Json, path: BodyPath) -> list[Piece]:
 def _sourced(prompt: Prompt, block: Json, path: BodyPath) -> Piece:
     hidden = other_fields(block, _SOURCED)
     if block["type"] == "search_result":
-        source, place = block, path
+        source, place, hidden = block, path, unmarked_json(block)
     else:
         source, place = object_at(block, "source", path), (*path, "source")
     match source.get("type"):
@@ -148,7 +155,7 @@ def _sourced(prompt: Prompt, block: Json, path: BodyPath) -> Piece:
             return Piece(Content.DOCUMENT, path, text_at(source, "data", place), hidden)
         case "content" | "search_result":
             text = "\n".join(part.text for part in _blocks(prompt, source, "content", place))
-            return Piece(Content.DOCUMENT, path, text, hidden + json_text(block.get("source")))
+            return Piece(Content.DOCUMENT, path, text, hidden)
         case "base64":
             return media_piece(block["type"], path, Media(text_at(source, "data", place)), hidden)
     return media_piece(block["type"], path, Media(""), hidden + json_text(source))

@@ -19,6 +19,7 @@ from cachewright.app.wire.shapes import (
     object_at,
     one_or_more_at,
     other_fields,
+    refuse_null,
     text_at,
 )
 
@@ -49,6 +50,7 @@ def read_prompt(request: Request, model: Model) -> Prompt:
             held = Piece(Content.OPAQUE, (key,), "", json_text(body[key]), uncountable=why)
             held.markable = False
             prompt.add("assistant", [held])
+    refuse_null(body, "input")
     called: dict[str, str] = {}
     for item, path in one_or_more_at(body, "input"):
         if isinstance(item, str):

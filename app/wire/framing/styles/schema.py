@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
 from typing import Any, NamedTuple
 
 import orjson
@@ -12,7 +11,7 @@ from cachewright.app.core.request import Json
 from cachewright.app.wire.pieces import Call, Declaration
 
 _UNROLLED = 4  # times that a definition recurs inside itself; seen on Gemini alone
-_MOST_REFERENCES = 2_000  # definitions that use each other twice grow exponentially
+_MOST_INLINED = 500_000  # characters: definitions that use each other twice grow exponentially
 
 
 class Style(NamedTuple):
@@ -41,8 +40,11 @@ def properties(schema: Json) -> dict[str, Json]:
 
 
 def alternatives(schema: Json) -> list[Json]:
+    """Of a union, whether spelled with anyOf, oneOf or a list of types."""
     choices = listed(schema, "anyOf") or listed(schema, "oneOf")
-    kinds = [schema | {"type": kind} for kind in listed(schema, "type")]
+    kinds = [{"type": str(kind)} for kind in listed(schema, "type")]
+    if main := next((kind for kind in kinds if kind["type"] != "null"), None):
+        main.update(schema | main)
     return [choice for choice in choices if isinstance(choice, dict)] or kinds
 
 
@@ -57,16 +59,18 @@ def arguments_of(call: Call) -> Json:
 def inlined(schema: Json) -> Json:
     """With each $ref replaced by its definition."""
     definitions = mapping(schema, "definitions") | mapping(schema, "$defs")
-    followed = count()
+    room = _MOST_INLINED
 
     def expand(value: Any, inside: tuple[str, ...]) -> Any:
+        nonlocal room
         if isinstance(value, list):
             return [expand(item, inside) for item in value]
         if not isinstance(value, dict):
             return value
         if isinstance(reference := value.get("$ref"), str):
             name = reference.rpartition("/")[2]
-            if inside.count(name) <= _UNROLLED and next(followed) < _MOST_REFERENCES:
+            if inside.count(name) <= _UNROLLED and room > 0:
+                room -= len(str(definitions.get(name)))
                 value, inside = mapping(definitions, name) | value, (*inside, name)
         dropped = ("$ref", "$defs", "definitions")
         return {key: expand(item, inside) for key, item in value.items() if key not in dropped}
