@@ -43,8 +43,8 @@ _KNOWN_ARGUMENTS = {
     | {"messages", "max_tokens", "max_completion_tokens", "reasoning_effort"},
 }
 _REQUIRED_ARGUMENTS = {
-    Api.MESSAGES: {"model": "", "max_tokens": 1, "messages": []},
-    Api.CHAT: {"model": "", "messages": []},
+    Api.MESSAGES: ("model", "max_tokens", "messages"),
+    Api.CHAT: ("model", "messages"),
 }
 
 
@@ -62,7 +62,7 @@ def as_code(
     literals, body = _LITERALS[language], template.request.tree
     request = literals.write(body, language is not Format.CURL)
     cache_body = template.cache and literals.write(template.cache.tree, language is not Format.CURL)
-    required = _REQUIRED_ARGUMENTS.get(route.api, {})
+    required = _REQUIRED_ARGUMENTS.get(route.api, ())
     sampled = route.api is Api.MESSAGES and not to.cloud and not _SAMPLING.isdisjoint(body)
     return _program(language).render(
         heading=_comment(f"{layout.title}, for {route.label}"),
@@ -75,7 +75,7 @@ def as_code(
         request=request,
         cache=cache_body,
         body=body,
-        plain_call=required.keys() <= body.keys() <= _KNOWN_ARGUMENTS.get(route.api, set()),
+        plain_call=set(required) <= body.keys() <= _KNOWN_ARGUMENTS.get(route.api, set()),
         required=required,
         anthropic_version=_SAMPLING_VERSION if sampled else _ANTHROPIC_VERSION,
         older_version=sampled,

@@ -176,7 +176,7 @@ def _blocks(found: list[Found]) -> Iterator[Block]:
             url=one.url,
             text=escape(one.text),
             data=one.data,
-            breakpoint=one.marker and Breakpoint(one.marker),
+            breakpoint=Breakpoint(one.marker) if one.marker else None,
         )
 
 

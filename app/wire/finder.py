@@ -181,16 +181,20 @@ def call_of(name: Any, call_id: Any, arguments: Any, expected: type) -> Found | 
 
 
 def settings_of(
-    *, limit: Any, effort: Any, choice: Any, thinking: Any = None, cache_key: Any = None
+    *, limit: Any, effort: Any, choice: Any, thinking: str | None = None, cache_key: Any = None
 ) -> Settings:
     """A value of the wrong type is not a setting; it stays in the imported spelling."""
     return Settings(
         max_output=limit if type(limit) is int and limit >= 0 else None,
         effort=effort.lower() if string(effort) else None,
-        thinking=str(thinking) if type(thinking) is int and thinking >= 0 else string(thinking),
+        thinking=thinking,
         tool_choice="required" if choice == "any" else string(choice),
         cache_key=string(cache_key),
     )
+
+
+def budget_of(tokens: Any) -> str | None:
+    return str(tokens) if type(tokens) is int and tokens > 0 else None
 
 
 def entries(value: Any) -> list[Any]:

@@ -24,7 +24,7 @@ from cachewright.app.core.request import BodyPath, Json
 OURS = "~"
 ABSENT: Any = object()
 _URLSAFE = str.maketrans("+/", "-_")
-_HOLES = {str: "~str", list: "~list", dict: "~dict"}
+_HOLES: dict[type, str] = {str: "~str", list: "~list", dict: "~dict"}
 _SYNONYMS = {"maxtokens": "maxcompletiontokens"}
 _DEEPEST_HOLE = 4
 

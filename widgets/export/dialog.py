@@ -10,7 +10,7 @@ from cachewright.app.analysis.exporting import Exported, export
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import write_atomically
 from cachewright.app.exporters.formats import SUFFIXES, Format
-from cachewright.widgets.design.text_view import TextView
+from cachewright.widgets.export.code_view import CodeView
 from cachewright.widgets.parts.basics import (
     STRETCH,
     ElidedLabel,
@@ -25,7 +25,6 @@ from cachewright.widgets.parts.basics import (
 from cachewright.widgets.parts.dialogs import choose_destination, run_dialog
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
-from cachewright.widgets.theme import code_font
 
 _CHANNEL = "export"
 _FORMATS = {
@@ -51,15 +50,14 @@ class ExportDialog(QDialog):
         self._session, self._layout = session, session.layout
         self._text = ""
         ids = [target.id for target in self._layout.targets]
-        self._targets = QComboBox(accessibleName="Target")
+        self._targets = QComboBox()
+        self._targets.setAccessibleName("Target")
+        self._targets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._targets.setMaximumWidth(360)
         self._targets.addItems(ids)
         self._targets.setCurrentIndex(ids.index(target_id) if target_id in ids else 0)
         self._formats = Switch(list(_FORMATS), "Format")
-        self._code = TextView()
-        self._code.setAccessibleName("Code")
-        self._code.setReadOnly(True)
-        self._code.setFont(code_font(12))
+        self._code = CodeView()
         self._notes = label(kind="small", wrap=True)
         self._notes_area = scrolling(column(self._notes, STRETCH, spacing=0))
         self._notes_area.setProperty("kind", "bare")

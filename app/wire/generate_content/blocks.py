@@ -9,6 +9,7 @@ from cachewright.app.wire.finder import (
     ROLES,
     Finder,
     Found,
+    budget_of,
     call_of,
     entries,
     settings_of,
@@ -44,9 +45,7 @@ def find_blocks(finder: Finder, body: Json) -> Settings:
     return settings_of(
         limit=field(body, "generationConfig", "maxOutputTokens"),
         effort=field(thinking, "thinkingLevel"),
-        thinking={"-1": "adaptive", "0": "off"}.get(
-            str(budget), budget if type(budget) is int else None
-        ),
+        thinking={"-1": "adaptive", "0": "off"}.get(str(budget), budget_of(budget)),
         choice=_tool_choice(field(body, "toolConfig", "functionCallingConfig")),
     )
 

@@ -60,7 +60,8 @@ def _cache_end(draft: Draft, sections: Sections) -> Part | None:
         return None
     chosen = marked[0]
     for index in range(marked[-1] + 1 if len(marked) > 1 else 0):
-        if draft.layout.rate_of(draft.layout.block(parts[index].owner)).changes is Changes.REQUEST:
+        block = parts[index].block
+        if parts[index].owner != block.id or draft.layout.rate_of(block).changes is Changes.REQUEST:
             break
         if parts[index].marker:
             chosen = index

@@ -8,6 +8,7 @@ from cachewright.app.wire.finder import (
     ROLES,
     Finder,
     Found,
+    budget_of,
     call_of,
     entries,
     settings_of,
@@ -35,7 +36,7 @@ def find_blocks(finder: Finder, body: Json) -> Settings:
     return settings_of(
         limit=body.get("max_tokens"),
         effort=field(body, "output_config", "effort"),
-        thinking={"adaptive": "adaptive", "disabled": "off"}.get(str(thinking), budget),
+        thinking={"adaptive": "adaptive", "disabled": "off"}.get(str(thinking), budget_of(budget)),
         choice=field(body, "tool_choice", "name") if choice == "tool" else choice,
     )
 
