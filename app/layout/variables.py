@@ -82,7 +82,7 @@ _MENTION = re.compile(r"\{\{ *([^\W\d][\w.-]{0,63}) *\}\}")
 
 
 def _scan(text: str) -> Iterator[Mention]:
-    for found in _MENTION.finditer(text):
+    for found in _MENTION.finditer(text) if "{" in text else ():  # far quicker than the pattern
         start = before = found.start()
         while before and text[before - 1] == "\\":
             before -= 1
@@ -103,6 +103,9 @@ def _rewrite(text: str, spell: Callable[[Mention], str]) -> str:
 
 
 def fill(text: str, value_of: Callable[[str], str]) -> str:
+    if "{" not in text:
+        return text
+
     def spell(mention: Mention) -> str:
         name, start, end, escaped, backslashes = mention
         return "\\" * (backslashes // 2) + (text[start:end] if escaped else value_of(name))
