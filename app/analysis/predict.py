@@ -1,38 +1,25 @@
 """Tokens, cache use and cost of each request, by the same code as the cache map."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from heapq import merge
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from cachewright.app.analysis.engine import routes_of, shared_counter
+from cachewright.app.analysis.playing import Played, Player, in_order, in_time_order
 from cachewright.app.cache.mechanisms import Caches
 from cachewright.app.cache.outcome import Outcome
 from cachewright.app.catalog.cost import cost_of, uncached_cost
 from cachewright.app.catalog.model import Route
-from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.prefix import Prefix
-from cachewright.app.core.request import Api, Request
+from cachewright.app.core.request import Request
 from cachewright.app.importers.problems import NoRequests, Problem
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.layout.document import Layout
 from cachewright.app.tokens.counter import Counter
-from cachewright.app.wire.prefix import read_prefix
-
-Item = TypeVar("Item")
 
 _HELD_BYTES = 8 * 2**20  # a larger file is read twice instead
-# Gemini, Bedrock and Azure name the model in the URL. These get their maker's rules, and no price.
-_UNNAMED = {
-    Api.MESSAGES: "claude-unknown",
-    Api.RESPONSES: "gpt-unknown",
-    Api.CHAT: "gpt-unknown",
-    Api.GENERATE_CONTENT: "gemini-unknown",
-    Api.INTERACTIONS: "gemini-unknown",
-}
 
 
 class Prediction(NamedTuple):
@@ -44,6 +31,7 @@ class Prediction(NamedTuple):
     estimated: bool
     error: float
     missing: tuple[str, ...]
+    model_assumed: bool  # the request names none
 
 
 def predict(requests: Iterable[Request]) -> Iterator[Prediction | Problem]:
@@ -85,65 +73,43 @@ def predict_layout(layout: Layout) -> Iterator[Prediction | Problem]:
             except UserError as error:
                 yield Problem(number, f"{route.label}: {error}")
             else:
-                outcome = caches.call(route, prefix, number * TURN_GAP_SECONDS)
-                yield _priced(number, route, prefix, outcome)
+                at = number * TURN_GAP_SECONDS
+                yield _priced(Played(route, prefix, at, caches.call(route, prefix, at), number))
 
 
 def predict_timed(
     requests: Iterable[Request], stated: Sequence[float | None], counter: Counter | None = None
 ) -> Iterator[Prediction | Problem]:
     """As `predict`, holding only what is out of order, since every time is `stated` ahead."""
-    times = _filled(stated)
-    order = sorted(range(len(times)), key=times.__getitem__)
-    numbered = zip(range(len(times)), requests, strict=False)  # a live log may have grown since
-    results = _play(_in_order(numbered, order), times, counter or shared_counter())
-    return (result for _, result in _in_order(results, range(len(times))))
+    player = Player(counter or shared_counter())
+    results = (
+        (number, _priced(player.play(request, at)))
+        for number, at, request in in_time_order(requests, stated)
+    )
+    return (result for _, result in in_order(results, range(len(stated))))
+
+
+def _priced(played: Played | Problem) -> Prediction | Problem:
+    if isinstance(played, Problem):
+        return played
+    route, prefix, _, outcome, line, batch, model_assumed = played
+    usage, rates = outcome.usage(), route.model.rates
+    return Prediction(
+        line,
+        route,
+        outcome,
+        None if outcome.refusal else cost_of(usage, rates, batch=batch).input,
+        uncached_cost(usage, rates, batch=batch).input,
+        prefix.estimated,
+        prefix.error,
+        prefix.missing,
+        model_assumed,
+    )
+
+
+_in_order = in_order
 
 
 def _filled(stated: Sequence[float | None]) -> list[float]:
-    """A request without a time follows the one before it at once."""
     last = next((at for at in stated if at is not None), 0.0)
     return [last := (last if at is None else at) for at in stated]
-
-
-def _in_order(
-    numbered: Iterable[tuple[int, Item]], order: Sequence[int]
-) -> Iterator[tuple[int, Item]]:
-    waiting: dict[int, Item] = {}
-    done = 0
-    for number, item in numbered:
-        waiting[number] = item
-        while done < len(order) and order[done] in waiting:
-            yield order[done], waiting.pop(order[done])
-            done += 1
-
-
-def _play(
-    numbered: Iterable[tuple[int, Request]], times: Sequence[float], counter: Counter
-) -> Iterator[tuple[int, Prediction | Problem]]:
-    catalog, caches = load_catalog(), Caches()
-    for number, request in numbered:
-        if not request.model:
-            request = replace(request, model=_UNNAMED[request.api])
-        route = catalog.route_for_request(request)
-        try:
-            prefix = read_prefix(request, route.model, counter)
-        except UserError as error:
-            yield number, Problem(request.line, str(error))
-            continue
-        if request.batch and route.platform == "bedrock":  # its batches do not cache
-            outcome = Outcome(prefix.tokens)
-        else:
-            outcome = caches.call(route, prefix, times[number], request.first_token_at)
-        yield number, _priced(request.line, route, prefix, outcome, batch=request.batch)
-
-
-def _priced(
-    line: int, route: Route, prefix: Prefix, outcome: Outcome, *, batch: bool = False
-) -> Prediction:
-    usage, rates = outcome.usage(), route.model.rates
-    cost = None if outcome.refusal else cost_of(usage, rates, batch=batch).input
-    uncached = uncached_cost(usage, rates, batch=batch).input
-    return Prediction(
-        line, route, outcome, cost, uncached, prefix.estimated, prefix.error, prefix.missing
-    )

@@ -85,6 +85,7 @@ def _figures(prediction: Prediction) -> Json:
     expected = outcome.usage()
     row = {
         "model": prediction.route.target.model,
+        "model_assumed": prediction.model_assumed,
         "input_tokens": outcome.input_tokens,
         "cache_read": round(expected.read or 0),
         "cache_read_low": round(outcome.usage(Case.FEWEST_HITS).read or 0),
@@ -107,6 +108,8 @@ def _cells(row: Json) -> tuple[object, ...]:
         return (row["file"], row["line"], *[""] * 7, row["error"])
     low, high = row["cache_read_low"], row["cache_read_high"]
     notes = [f"Refused. {row['error']}"] if "error" in row else []
+    if row["model_assumed"]:
+        notes.append("No model is named, so this one stands in.")
     if row["missing"]:
         notes.append(f"Not counted: {'; '.join(row['missing'])}.")
     return (

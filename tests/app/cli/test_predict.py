@@ -95,11 +95,11 @@ def test_a_hit_that_is_not_promised_is_a_range(run):
     assert row["cache_read_high"] % 128 == 0
 
 
-def test_a_body_that_names_no_model_is_counted_but_not_priced(run, monkeypatch):
+def test_a_body_that_names_no_model_says_which_one_stands_in(run, monkeypatch):
     body = json.dumps({"contents": [{"parts": [{"text": HANDBOOK}]}]})
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(body.encode())))
     (row,) = run("-")[1]
-    assert row["input_tokens"] > 4_000 and row["input_cost"] is None
+    assert row["input_tokens"] > 4_000 and row["model_assumed"] and "gemini" in row["model"]
 
 
 def test_a_batch_is_half_price_and_does_not_cache_on_bedrock(run):
