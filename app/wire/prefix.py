@@ -5,23 +5,19 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
 from cachewright.app.core.request import Request
 from cachewright.app.tokens.counter import Counter
-from cachewright.app.wire.framing.constants import framing_of
 from cachewright.app.wire.framing.error import error_band
-from cachewright.app.wire.framing.segments import Framer
 from cachewright.app.wire.framing.settings import settings_of
-from cachewright.app.wire.readers import READERS
+from cachewright.app.wire.readers import framer_for
 from cachewright.app.wire.reported import with_reported_count
 
 
 def read_prefix(request: Request, model: Model, counter: Counter) -> Prefix:
-    """The API decides how the body is read; the model, how it is framed and counted."""
-    framing = framing_of(model, request.api)
     try:
-        prompt = READERS[request.api](request, model)
-        framer = Framer(prompt, model, framing, counter)
+        framer = framer_for(request, model, counter)
         segments = framer.segments()
     except RecursionError:
         raise UserError("The request is nested too deeply.") from None
+    prompt, framing = framer.prompt, framer.framing
     exact = counter.is_exact(model.tokenizer)
     prefix = Prefix(
         request.api,

@@ -15,18 +15,15 @@ from cachewright.app.core.prefix import Prefix, Segment
 from cachewright.app.core.request import Request
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.tokens.store import CountStore
-from cachewright.app.wire.framing.constants import framing_of
 from cachewright.app.wire.framing.segments import Framer, content_key
-from cachewright.app.wire.readers import READERS
+from cachewright.app.wire.readers import framer_for
 
 _NO_TOKENS = ("prompt_cache_key", "service_tier")
 
 
 def remember_count(request: Request, tokens: int) -> None:
     """`tokens` is the provider's count of the whole prompt. Markers play no part in it."""
-    model = load_catalog().model(request.model)
-    prompt = READERS[request.api](request, model)
-    framer = Framer(prompt, model, framing_of(model, request.api), Counter(estimate=True))
+    framer = framer_for(request, load_catalog().model(request.model), Counter(estimate=True))
     _store(cache_folder()).put({_fingerprint(request, framer, framer.segments()): tokens})
 
 

@@ -15,6 +15,7 @@ from cachewright.app.catalog.model import Tokenizer
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.cli.output import print_table
 from cachewright.app.core.request import Api, Request
+from cachewright.app.importers.times import parse_time
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.tokens.vocabularies import gemma_path
 from cachewright.app.wire.prefix import read_prefix
@@ -57,8 +58,9 @@ def measure(folder):
         for row in map(json.loads, lines):
             if not (groups := groups_of(row)):
                 continue
-            request = Request(Api(row["api"]), row["model"], row["request"])
-            prefix = read_prefix(request, catalog.model(request.model), counter)
+            at = row["at"] and parse_time(row["at"])
+            request = Request(Api(row["api"]), row["model"], row["request"], at, line=1)
+            prefix = read_prefix(request, catalog.route_for_request(request).model, counter)
             text = "\n".join(segment.text for segment in prefix.segments if segment.text)
             counts = prefix.tokens, counter.count(text, Tokenizer.O200K), len(text) / 4
             errors = [abs(count / row["input_tokens"] - 1) for count in counts]

@@ -80,3 +80,9 @@ def test_the_error_band_widens_with_what_is_less_sure():
         return read(Api.CHAT, body_for(Api.CHAT), model).error
 
     assert 0 < band("claude-opus-5-5") < band("llama-3")
+
+
+def test_a_rerouted_id_is_framed_like_the_model_that_answers():
+    body = body_for(Api.GENERATE_CONTENT)
+    rerouted, server = (read(Api.GENERATE_CONTENT, body, m) for m in ("gemini-2.5-pro", GEMINI))
+    assert rerouted.segments == server.segments

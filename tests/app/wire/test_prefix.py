@@ -206,7 +206,9 @@ def test_a_malformed_body_is_refused_by_its_place(api, fields, message):
 
 
 @every_api
-@given(data=st.data(), value=JSON, model=st.sampled_from([*MODELS.values(), "gemini-2.5-pro"]))
+@given(
+    data=st.data(), value=JSON, model=st.sampled_from([*MODELS.values(), "gemini-2.5-flash-lite"])
+)
 @settings(max_examples=120)
 def test_any_damage_gives_a_sound_prefix_or_a_plain_refusal(api, data, value, model):
     body = body_for(api)
