@@ -26,6 +26,8 @@ from cachewright.app.core.request import Api, Request
 from cachewright.app.core.target import CacheMode, Target
 
 _EPOCH = date(1970, 1, 1)
+# Cloud bodies leave the model to the URL. Their API still tells whose cache rules hold.
+_UNNAMED = {Api.MESSAGES: "claude-unnamed", Api.GENERATE_CONTENT: "gemini-unnamed"}
 _LAST_DAY = (date.max - _EPOCH).days
 
 
@@ -87,8 +89,9 @@ class Catalog:
         self, model_id: str, api: Api, mode: CacheMode | None, day: int | None
     ) -> Route:
         on = _EPOCH + timedelta(day) if day is not None and 0 < day < _LAST_DAY else None
-        target = Target(model_id, api, mode)
-        return settled_route(target, self.model(model_id, on), self._usual(model_id), api)
+        known_as = model_id or _UNNAMED.get(api, "")
+        model = replace(self.model(known_as, on), id=model_id)
+        return settled_route(Target(model_id, api, mode), model, self._usual(known_as), api)
 
     def _resolve(self, model_id: str, endpoint: Endpoint | None, day: date) -> Model:
         endpoint = endpoint or self._usual(model_id)

@@ -39,7 +39,8 @@ def resolve(
     if platform == "self_hosted":
         facts = SELF_HOSTED | {"tokenizer": facts["tokenizer"]}
     elif facts.get("priced", True):
-        listing = _listing(prices, facts.get("served_by", known_as), book, platform, day)
+        priced_on = min(day, facts.get("prices_until", day))
+        listing = _listing(prices, facts.get("served_by", known_as), book, platform, priced_on)
     rates = completed(
         listing.rates if listing else rates_from_rules(facts), facts, regional=regional
     )

@@ -89,6 +89,8 @@ def sources(model: Model) -> list[str]:
 
 
 def _minimum(model: Model) -> str:
+    if model.minimum == 0:
+        return "none"
     return f"{tokens(model.minimum)}{' assumed' if model.minimum_assumed_from else ''}"
 
 

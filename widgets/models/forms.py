@@ -72,6 +72,8 @@ class FormDialog(JobDialog):
     def add(self, name: str, field: QWidget) -> None:
         field.setAccessibleName(name)
         self.form.addRow(name, field)
+        if self.form.rowCount() == 1:
+            field.setFocus()
 
 
 def offer(box: QComboBox, choices: Iterable[tuple[str, object]], current: object) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from cachewright.app.analysis.models import ModelList
 from cachewright.app.catalog.model import Model
 from cachewright.app.catalog.wording import COLUMNS, PROVIDER_NAMES, cells
+from cachewright.widgets.parts.basics import tip
 from cachewright.widgets.theme import colors
 
 _HEADERS = ("Model", *COLUMNS)
@@ -29,6 +30,7 @@ class ModelRow(QTreeWidgetItem):
         self.group = "Yours" if own else PROVIDER_NAMES[model.provider]
         self.words = _plain(f"{model.id} {model.name} {model.provider}")
         self.setCheckState(0, Qt.CheckState.Unchecked)
+        self.setToolTip(0, tip(model.id))
         self.setForeground(_STATUS, QColor(colors().warning))
         for index in range(_STATUS):
             self.setTextAlignment(index, _LEFT if index in _WORDS else _RIGHT)
@@ -57,6 +59,7 @@ class ModelTable(QTreeWidget):
             self.headerItem().setTextAlignment(index, _LEFT if index in _WORDS else _RIGHT)
         self.header().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)  # the latest first
         self.setSortingEnabled(True)
+        self.header().setStretchLastSection(False)
 
     @property
     def current(self) -> ModelRow | None:
@@ -72,12 +75,13 @@ class ModelTable(QTreeWidget):
         for row in self.rows:
             row.tick(row.model.id in ticked)
         self.clear()
-        self.addTopLevelItems(self.rows)
         for row in self.rows:
+            self.addTopLevelItem(row)
             if row.model.id == current:
                 self.setCurrentItem(row)
+        self.header().setResizeContentsPrecision(-1)
         self.header().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
-        self.setColumnWidth(0, min(self.columnWidth(0), 250))
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
     def narrow(self, search: str, group: str | None) -> None:
         words = _plain(search).split()

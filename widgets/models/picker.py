@@ -98,7 +98,7 @@ class ModelPicker(JobDialog):
         )
         self._add.setDefault(True)
         self._search.setFocus()
-        self.resize(1120, 640)
+        self.resize(1200, 660)
 
     def _show(self, listing: ModelList | None) -> None:
         if listing:
@@ -114,7 +114,9 @@ class ModelPicker(JobDialog):
 
     def _describe(self) -> None:
         current, chosen = self._table.current, self.chosen()
-        self._add.setText(f"Add {plural(len(chosen), 'model')}" if chosen else "Add")
+        listed = current or any(each.ticked for each in self._table.rows)
+        what = plural(len(chosen), "model") if listed else "as typed"
+        self._add.setText(f"Add {what}" if chosen else "Add")
         self._add.setEnabled(bool(chosen))
         self._add_own.setEnabled(self._listing is not None)
         self._prices.setEnabled(current is not None)
