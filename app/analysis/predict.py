@@ -105,11 +105,3 @@ def _priced(played: Played | Problem) -> Prediction | Problem:
         prefix.missing,
         model_assumed,
     )
-
-
-_in_order = in_order
-
-
-def _filled(stated: Sequence[float | None]) -> list[float]:
-    last = next((at for at in stated if at is not None), 0.0)
-    return [last := (last if at is None else at) for at in stated]
