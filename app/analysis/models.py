@@ -52,6 +52,7 @@ def target_choices(target: Target) -> TargetChoices:
 
     route = (
         tried(target)
+        or tried(replace(target, base_url=None))
         or tried(replace(target, mode=None))
         or tried(replace(target, mode=None, api=None))
         or tried(replace(plain, endpoint=target.endpoint))

@@ -63,7 +63,7 @@ def resolve(
         tokenizer=Tokenizer(facts["tokenizer"]),
         tokenizer_is_own=facts["tokenizer_is_own"],
         rates=rates,
-        context_window=entry.context_window or window or facts.get("context_window"),
+        context_window=entry.context_window or facts.get("context_window") or window,
         rules_source=facts.get("source", ""),
         rules_checked=facts.get("checked"),
         **{name: facts[name] for name in _SAME_NAME_IN_RULES if name in facts},

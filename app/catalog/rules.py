@@ -13,6 +13,8 @@ from cachewright.app.catalog.spelling import line_of, read_spelling, version_of
 
 Facts = dict[str, Any]
 
+_PROVIDERS = ("anthropic", "openai", "google")
+
 # A server that keeps the longest prefix it has seen: no minimum, no markers and no premium.
 SELF_HOSTED: Facts = {
     "mechanism": "longest_prefix",
@@ -73,6 +75,3 @@ def rule_books() -> tuple[RuleBook, ...]:
 
 def rule_book_for(family: str) -> RuleBook | None:
     return next((book for book in rule_books() if re.match(book.pattern, family)), None)
-
-
-_PROVIDERS = ("anthropic", "openai", "google")

@@ -21,23 +21,10 @@ _VERSIONS = 4
 _CLOSE_ENOUGH = 2_048
 _KEPT_CHARACTERS = 12_000_000
 
+# The first and last of each range of letters and digits that all four tokenizers end a word at.
 _WORD_ENDS = (
-    "09",
-    "AZ",
-    "az",
-    "àö",
-    "øÿ",
-    "αω",
-    "Ая",
-    "את",
-    "اغ",
-    "कन",
-    "กฮ",
-    "ぁゖ",
-    "ァヺ",
-    "一龥",
-    "가힣",
-)
+    "09", "AZ", "az", "àö", "øÿ", "αω", "Ая", "את", "اغ", "कन", "กฮ", "ぁゖ", "ァヺ", "一龥", "가힣"
+)  # fmt: skip
 _AFTER_WORD = ' \n\t,;:"().=/{}，。、；：！？'
 
 
@@ -50,9 +37,9 @@ class Chunked(NamedTuple):
 @cache
 def _chunk_pattern() -> re.Pattern[str]:
     """An eighth of the word ends are anchors, so cuts follow content and not offsets."""
-    every = "".join(f"{first}-{last}" for first, last in _WORD_ENDS)
+    every = "".join("-".join(ends) for ends in _WORD_ENDS)
     anchors = "".join(
-        chr(c) for a, b in _WORD_ENDS for c in range(ord(a), ord(b) + 1) if c % 8 == 0
+        chr(c) for ends in _WORD_ENDS for c in range(ord(ends[0]), ord(ends[1]) + 1) if c % 8 == 0
     )
     after = rf"(?=[{re.escape(_AFTER_WORD)}]|\r\n)"  # Claude drops a lone \r, joining the words
     return re.compile(

@@ -1,6 +1,6 @@
 """Token counts without the model's own tokenizer, from the kinds of character in a text.
 
-The weights are least-squares fits, on relative error, to each tokenizer's counts of prompts,
+The weights are fitted, for least relative error, to each tokenizer's counts of prompts,
 prose, code, JSON, tables and twenty other languages. docs/models.md gives their error.
 """
 
@@ -27,37 +27,40 @@ _SIGNS = bytes(ord(next((s for s in _KINDS if byte in _KINDS[s]), ".")) for byte
 _LATER_BYTES = bytes(range(0x80, 0xC0))
 
 # Tokens for each occurrence. First from the text alone: o200k, old Claude, new Claude, Gemma.
-# Then on top of a share of the o200k count: old Claude, new Claude, Gemma.
+# Then on top of the o200k count: old Claude, new Claude, Gemma.
 _WEIGHTS = {
-    b"a":      ( 0.14,  0.11,  0.21,  0.16,    0.00,  0.11,  0.03),
-    b"A":      ( 0.22,  0.28,  0.84,  0.24,    0.07,  0.60,  0.07),
-    b"0":      ( 0.81,  0.81,  0.66,  1.18,   -0.03, -0.10,  0.50),
-    b" ":      ( 0.42,  0.38,  0.22,  0.24,   -0.15, -0.23, -0.03),
-    b"n":      ( 0.92,  1.36,  0.78,  1.32,    0.39, -0.07,  0.69),
-    b".":      ( 0.63,  0.74,  1.11,  0.92,    0.09,  0.51,  0.40),
-    b" a":     (-0.02,  0.14, -0.04,  0.13,    0.12, -0.09,  0.15),
-    b"aaaaaa": (-0.26, -0.22,  0.50, -0.49,   -0.05,  0.60, -0.20),
-    b"  ":     (-0.29, -0.23, -0.58,  0.23,    0.25, -0.17,  0.26),
-    b"    ":   (-0.81, -0.66,  0.83, -1.11,    0.17,  1.49, -0.31),
-    b"..":     (-0.79, -1.10, -1.70, -1.44,   -0.27, -0.94, -0.78),
-    b"000":    (-1.24, -1.46, -1.01, -0.89,   -0.30, -0.09,  0.35),
-    b".a":     ( 0.63,  1.17,  0.74,  0.72,    0.32, -0.07,  0.28),
-    b"a0":     ( 1.63,  1.60,  1.85,  1.58,    0.00,  0.27,  0.18),
-    b"Aa":     ( 0.43,  1.37,  1.21,  0.52,    0.81,  0.69,  0.20),
-    b"nn":     (-1.32, -2.50, -2.23, -2.01,   -1.28, -1.10, -1.08),
-    b"l":      ( 0.88,  2.18,  2.40,  0.72,    1.15,  1.48,  0.04),
-    b"c":      ( 0.28,  0.47,  0.49,  0.29,    0.20,  0.23,  0.07),
-    b"i":      ( 0.34,  0.88,  0.89,  0.27,    0.52,  0.56,  0.00),
-    b"s":      ( 2.00,  1.99,  2.68,  1.71,   -0.14,  0.85,  0.26),
-    b"k":      ( 0.65,  0.77,  0.76,  0.39,    0.08,  0.12, -0.12),
-    b"z":      ( 0.80,  1.21,  1.20,  0.65,    0.35,  0.38,  0.00),
-    b"h":      ( 0.60,  1.34,  1.37,  0.59,    0.72,  0.78,  0.10),
+    b"a":      ( 0.022,  0.049,  0.235,  0.023,    0.019,  0.201,  0.000),
+    b"A":      ( 0.164,  0.264,  0.817,  0.198,    0.077,  0.564,  0.016),
+    b"0":      ( 1.486,  1.935,  1.609,  1.660,    0.369, -0.361,  0.038),
+    b" ":      ( 0.485,  0.409, -0.013,  0.314,   -0.150, -0.125, -0.099),
+    b"n":      ( 1.355,  1.266,  0.222,  1.142,   -0.224, -0.665, -0.064),
+    b".":      ( 0.856,  0.743,  1.180,  0.890,    0.050,  0.655,  0.088),
+    b" a":     ( 0.422,  0.349,  0.192,  0.590,    0.044, -0.518,  0.099),
+    b"aaaaaa": (-0.021,  0.006,  0.320, -0.039,    0.004,  0.252, -0.029),
+    b"  ":     (-0.129, -0.714, -0.355, -0.206,    0.091, -1.330, -0.029),
+    b"    ":   (-1.490,  0.099,  1.103, -0.673,    0.643,  3.469,  0.516),
+    b"..":     (-0.977, -0.961, -1.665, -1.233,   -0.247, -1.156, -0.339),
+    b"00":     (-1.769, -2.637, -2.139, -1.083,   -0.795,  0.285,  0.843),
+    b"000":    (-0.839, -0.889, -0.703, -0.414,    0.060,  0.594,  0.632),
+    b".a":     ( 0.684,  1.190,  0.545,  1.153,    0.429, -0.701,  0.360),
+    b"a0":     ( 0.596,  0.932,  0.974,  0.576,    0.078,  0.301,  0.018),
+    b"Aa":     ( 0.549,  1.011,  1.019,  0.710,    0.503, -0.022,  0.073),
+    b"nn":     (-1.622, -1.809, -1.575, -1.180,    0.316, -0.547,  0.287),
+    b".n":     (-1.002,  0.426,  0.289, -0.002,    1.028,  0.670,  0.806),
+    b"n ":     ( 0.395,  0.300,  0.791,  0.693,   -0.183,  0.308,  0.100),
+    b"l":      ( 1.088,  2.348,  2.453,  1.032,    1.347,  1.453, -0.093),
+    b"c":      ( 0.271,  0.438,  0.473,  0.270,    0.185,  0.177,  0.015),
+    b"i":      ( 0.326,  0.901,  0.923,  0.244,    0.541,  0.531, -0.081),
+    b"s":      ( 1.187,  1.272,  4.048,  1.278,    0.333,  2.397,  0.329),
+    b"k":      ( 0.650,  0.784,  0.813,  0.383,    0.135,  0.143, -0.254),
+    b"z":      ( 0.826,  1.225,  1.163,  0.677,    0.389,  0.309, -0.195),
+    b"h":      ( 0.548,  1.323,  1.446,  0.553,    0.788,  0.760, -0.027),
 }  # fmt: skip
-_O200K_SHARE = {Tokenizer.CLAUDE_OLD: 1.06, Tokenizer.CLAUDE_NEW: 1.0, Tokenizer.GEMMA: 0.78}
+_CORRECTED = (Tokenizer.CLAUDE_OLD, Tokenizer.CLAUDE_NEW, Tokenizer.GEMMA)
 
 _COLUMNS = list(zip(*_WEIGHTS.values(), strict=True))
-_ALONE = dict(zip((Tokenizer.O200K, *_O200K_SHARE), _COLUMNS[:4], strict=True))
-_ON_TOP = dict(zip(_O200K_SHARE, _COLUMNS[4:], strict=True))
+_ALONE = dict(zip((Tokenizer.O200K, *_CORRECTED), _COLUMNS[:4], strict=True))
+_ON_TOP = dict(zip(_CORRECTED, _COLUMNS[4:], strict=True))
 _ASCII_PATTERNS = tuple(_WEIGHTS)[: list(_WEIGHTS).index(b"l")]
 _WINDOW = 256
 _LONGEST_TOKEN = 32  # characters, near enough, in a run of blank lines
@@ -77,7 +80,7 @@ def estimate(text: str, tokenizer: Tokenizer, sample: int = 65_536) -> int:
 
 def corrected(o200k_tokens: int, text: str, tokenizer: Tokenizer) -> float:
     """A closer estimate, where o200k is at hand. Gemma, for one, counts each digit singly."""
-    tokens = o200k_tokens * _O200K_SHARE[tokenizer] + _weighed(text, _ON_TOP[tokenizer])
+    tokens = o200k_tokens + _weighed(text, _ON_TOP[tokenizer])
     return max(tokens, o200k_tokens * 0.6)
 
 

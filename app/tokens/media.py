@@ -13,8 +13,8 @@ from cachewright.app.catalog.spelling import version_of
 from cachewright.app.core.progress import report_progress
 from cachewright.app.tokens.counter import Counter
 
-_CLAUDE_LIMITS = (28, 2576, 4784)  # patch and longest edge in pixels, and the most patches
-_CLAUDE_OLD_LIMITS = (28, 1568, 1568)
+_CLAUDE_LIMITS = (2576, 4784)  # the longest edge in pixels, and the most patches
+_CLAUDE_OLD_LIMITS = (1568, 1568)
 _CLAUDE_PAGE_FRAME = 75  # beyond a page's text and picture, in recorded one-page files
 
 _GEMINI_BUDGETS = {"low": 280, "medium": 560, "high": 1120, "ultra_high": 2240}
@@ -61,7 +61,7 @@ def image_tokens(model: Model, width: int, height: int, detail: str | None = Non
     level = _level(detail)
     if model.provider == "anthropic":
         limits = _CLAUDE_LIMITS if model.tokenizer is Tokenizer.CLAUDE_NEW else _CLAUDE_OLD_LIMITS
-        return _patches(width, height, *limits)
+        return _claude_patches(width, height, *limits)
     if model.provider == "google":
         return _gemini_image(model, width, height, level)
     return _openai_image(model, width, height, level)
@@ -81,7 +81,9 @@ def pdf_tokens(
         return sum(_grid(page.width, page.height, budget) for page in pages)
     tokens = sum(counter.count(page.text, model.tokenizer) for page in pages)
     if model.provider == "anthropic":  # each page is also a picture, at one size on all models
-        pictures = (_patches(p.width * 10, p.height * 10, *_CLAUDE_OLD_LIMITS) for p in pages)
+        pictures = (
+            _claude_patches(p.width * 10, p.height * 10, *_CLAUDE_OLD_LIMITS) for p in pages
+        )
         return tokens + sum(pictures) + len(pages) * _CLAUDE_PAGE_FRAME
     return tokens  # OpenAI publishes no formula, and its reported counts are close to the text's
 
@@ -103,7 +105,7 @@ def _gemini_image(model: Model, width: int, height: int, level: str) -> int:
 def _openai_image(model: Model, width: int, height: int, level: str) -> int:
     for pattern, factor in _OPENAI_PATCHES.items():
         if fnmatchcase(model.family, pattern):
-            return math.ceil(_patches(width, height, 32, 2048, 1536) * factor)
+            return math.ceil(_openai_patches(width, height, 2048, 1536) * factor)
     for pattern, (base, per_tile) in _OPENAI_TILES.items():
         if fnmatchcase(model.family, pattern):
             return base if level == "low" else base + per_tile * _tiles(width, height)
@@ -111,11 +113,23 @@ def _openai_image(model: Model, width: int, height: int, level: str) -> int:
         limits = (2048, 1536)
     else:
         limits = _OPENAI_LIMITS.get(level, _OPENAI_LIMITS["high"])
-    return math.ceil(_patches(width, height, 32, *limits) * 1.2)
+    return math.ceil(_openai_patches(width, height, *limits) * 1.2)
 
 
-def _patches(width: int, height: int, patch: int, longest_edge: int, most: int) -> int:
-    """The patches that cover an image, once it is shrunk to fit both limits."""
+def _openai_patches(width: int, height: int, longest_edge: int, most: int) -> int:
+    """Squares of 32 pixels. Too many, and it shrinks until one side is a whole number of them."""
+    scale = min(1, longest_edge / max(width, height)) / 32
+    sides = [width * scale, height * scale]
+    if math.prod(map(math.ceil, sides)) > most:
+        sides = [side * math.sqrt(most / math.prod(sides)) for side in sides]
+        shrink = min(max(math.floor(side + 1e-9), 1) / side for side in sides)
+        sides = [side * shrink - 1e-9 for side in sides]
+    return math.prod(map(math.ceil, sides))
+
+
+def _claude_patches(width: int, height: int, longest_edge: int, most: int) -> int:
+    """Squares of 28 pixels, at the largest size that fits both limits."""
+    patch = 28
     long, short = max(width, height), min(width, height)
     for across in range(math.ceil(min(long, longest_edge) / patch), 0, -1):
         edge = min(long, longest_edge, across * patch)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cachewright.app.analysis.models import ModelList, save_entry
 from cachewright.app.catalog.endpoints import PLATFORMS, PRESETS, Endpoint
@@ -12,7 +12,14 @@ from cachewright.app.catalog.own import Entry, OwnModel, PriceOverride, Prices
 from cachewright.app.catalog.routing import API_NAMES
 from cachewright.app.catalog.wording import price
 from cachewright.app.core.errors import UserError
-from cachewright.widgets.models.forms import FormDialog, offer, price_in, text_in, tokens_in
+from cachewright.widgets.models.forms import (
+    FormDialog,
+    offer,
+    price_in,
+    text_in,
+    tick_box,
+    tokens_in,
+)
 from cachewright.widgets.parts.basics import button, column
 from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.session import Session
@@ -67,7 +74,7 @@ class ModelDialog(EntryDialog):
         self._name = self.add_line("Name", old and old.name, "Optional")
         self._like = self.add_choice("Behaves like")
         own = {model.id for model in listing.own.models}
-        like = old and old.like
+        like = old.like if old else None
         known = dict.fromkeys(
             [*(m.id for m in listing.models if m.id not in own), *filter(None, [like])]
         )
@@ -108,9 +115,7 @@ class EndpointDialog(EntryDialog):
         self._variables = self.add_line(
             "Key variable", variables, "Optional, such as MY_SERVER_KEY"
         )
-        self._apis = {
-            api: QCheckBox(name, checked=api in shown.apis) for api, name in API_NAMES.items()
-        }
+        self._apis = {api: tick_box(name, api in shown.apis) for api, name in API_NAMES.items()}
         self.form.addRow("APIs", column(*self._apis.values(), spacing=6, margin=4))
         self._platform.currentIndexChanged.connect(self._choose_platform)
         self._show_what_applies()

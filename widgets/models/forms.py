@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from cachewright.app.core.errors import UserError
 from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
@@ -74,6 +74,12 @@ class FormDialog(JobDialog):
         self.form.addRow(name, field)
         if self.form.rowCount() == 1:
             field.setFocus()
+
+
+def tick_box(text: str, on: bool) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setChecked(on)
+    return box
 
 
 def offer(box: QComboBox, choices: Iterable[tuple[str, object]], current: object) -> None:

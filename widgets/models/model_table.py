@@ -52,7 +52,10 @@ class ModelRow(QTreeWidgetItem):
 
 class ModelTable(QTreeWidget):
     def __init__(self) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, accessibleName="Models")
+        super().__init__()
+        self.setAccessibleName("Models")
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
         self.rows: list[ModelRow] = []
         self.setHeaderLabels(_HEADERS)
         for index in range(len(_HEADERS)):

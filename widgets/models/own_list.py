@@ -23,7 +23,9 @@ class OwnList(JobDialog):
         self._listing: ModelList | None = None
         self._entries: list[Entry] = []
         self._about = label("Loading…", "muted", wrap=True)
-        self._table = QTreeWidget(rootIsDecorated=False, accessibleName="Your entries")
+        self._table = QTreeWidget()
+        self._table.setAccessibleName("Your entries")
+        self._table.setRootIsDecorated(False)
         self._table.setHeaderLabels(["Kind", "Name", "Details"])
         self._table.setColumnWidth(1, 220)
         self._table.itemActivated.connect(self._edit)

@@ -38,9 +38,8 @@ class ModelPicker(JobDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, session, "Add models")
         self._listing: ModelList | None = None
-        self._search = QLineEdit(
-            placeholderText="Search, or type any model id", accessibleName="Search models"
-        )
+        self._search = QLineEdit(placeholderText="Search, or type any model id")
+        self._search.setAccessibleName("Search models")
         self._search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self._groups = Switch(_GROUPS, "Provider")
         self._table = ModelTable()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from cachewright.app.analysis.models import TargetChoices, target_choices
 from cachewright.app.catalog.model import Mechanism, Route
@@ -13,7 +13,7 @@ from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.core.wording import duration
-from cachewright.widgets.models.forms import FormDialog, offer, text_in
+from cachewright.widgets.models.forms import FormDialog, offer, text_in, tick_box
 from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.session import Session
 
@@ -37,17 +37,12 @@ class TargetDialog(FormDialog):
         self._api = self.add_choice("API")
         self._mode = self.add_choice("Caching")
         self._lifetime = self.add_choice("Automatic lifetime")
-        self._life = QSpinBox(
-            maximum=_LONGEST_MINUTES, suffix=" minutes", specialValueText="As its breakpoint says"
-        )
+        self._life = QSpinBox(maximum=_LONGEST_MINUTES, suffix=" minutes")
+        self._life.setSpecialValueText("As its breakpoint says")
         self._life.setValue(-(-(target.cache_seconds or 0) // 60))
         self.add("Cache object life", self._life)
-        self._keep_warm = QCheckBox(
-            "Keep warm with cheap calls between real ones", checked=target.keep_warm
-        )
-        self._prewarm = QCheckBox(
-            "Pre-warm with one call ahead of each burst", checked=target.prewarm
-        )
+        self._keep_warm = tick_box("Keep warm with cheap calls between real ones", target.keep_warm)
+        self._prewarm = tick_box("Pre-warm with one call ahead of each burst", target.prewarm)
         self.form.addRow("", self._keep_warm)
         self.form.addRow("", self._prewarm)
         for field in (self._lifetime, self._life, self._keep_warm, self._prewarm):

@@ -30,7 +30,9 @@ class VocabularyDialog(JobDialog):
         installed = gemma_path().exists()
         about = label(_INSTALLED if installed else _MISSING, wrap=True)
         about.setMinimumWidth(500)
-        self._bar = QProgressBar(accessibleName="Progress", visible=False)
+        self._bar = QProgressBar()
+        self._bar.setAccessibleName("Progress")
+        self._bar.hide()
         self._ways = [
             button("Choose a file…", self._choose),
             button("Download again" if installed else "Download", self._install, "primary"),
