@@ -76,6 +76,15 @@ class Bill:
         """The expected cost, unless a price is unknown or the provider refuses the calls."""
         return None if self.refusal else self.expected.cost.total
 
+    @property
+    def weight(self) -> float:
+        """The input bill in plain tokens; or where a price is unknown, at the usual ratios."""
+        usage, uncached = self.expected.usage, self.uncached.cost.input
+        if uncached and (cost := self.expected.cost.input) is not None:
+            return cost / uncached * self.uncached.usage.input_tokens
+        writes = 1.25 * (usage.write_short or 0) + 2 * (usage.write_long or 0)
+        return usage.plain + 0.1 * (usage.read or 0) + writes
+
 
 def monthly_bill(layout: Layout, route: Route, counter: Counter, traffic: Traffic) -> Bill:
     return bill_of(template_of(layout, route, counter), traffic, layout.assumptions)

@@ -31,6 +31,16 @@ class Template:
             )
         return replace(prefix, segments=tuple(segments))
 
+    def living(self, route: Route) -> "Template":
+        """The same prompt on a route that differs in its warming, or its cache object's life."""
+
+        def shape(turn: int) -> Shape:
+            prefix, slots = self.shape(turn)
+            seconds = prefix.cache_seconds and (route.target.cache_seconds or prefix.cache_seconds)
+            return Shape(replace(prefix, cache_seconds=seconds), slots)
+
+        return Template(self.layout, route, shape)
+
     def lives(self, assumptions: Assumptions) -> dict[Lifetime, Life]:
         if seconds := self.shape(0).prefix.cache_seconds:
             return dict.fromkeys(Lifetime, Life(seconds, 0))

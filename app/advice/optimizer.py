@@ -1,0 +1,73 @@
+"""The search for the order of blocks that is cheapest on the primary target."""
+
+from cachewright.app.advice.optimizer_orders import Arranged, Orders, Plan
+from cachewright.app.advice.optimizer_settings import NEGLIGIBLE, Tuner
+from cachewright.app.catalog.model import Route
+from cachewright.app.core.progress import report_progress
+from cachewright.app.layout.document import Block, Layout
+from cachewright.app.layout.traffic import Traffic
+from cachewright.app.tokens.counter import Counter
+
+# Settings priced, times the size of the layout. Work is counted, not timed, so results repeat.
+_WORK_TO_IMPROVE, _WORK_IN_ALL = 24_000, 32_000
+_FIXED_WORK = 10  # of pricing one setting, in blocks
+
+
+class OrderSearch:
+    def __init__(self, layout: Layout, route: Route, traffic: Traffic, counter: Counter) -> None:
+        self._route, self._traffic, self._counter = route, traffic, counter
+        self._orders = Orders(layout)
+        self._size = len(layout.blocks) + _FIXED_WORK
+        self._tuners: dict[tuple[Block, ...], Tuner] = {}
+
+    def tuner(self, layout: Layout) -> Tuner:
+        if layout.blocks not in self._tuners:
+            self._tuners[layout.blocks] = Tuner(layout, self._route, self._traffic, self._counter)
+        return self._tuners[layout.blocks]
+
+    def usual_advice(self) -> Tuner:
+        """Whole blocks, stable first. Its `usual` setting is the one breakpoint."""
+        return self._tuned(self._orders.stable_first(split=False))
+
+    def cheapest(self) -> tuple[Arranged, float]:
+        """And the cost that its setting must not exceed."""
+        usual, unchanged = self.usual_advice(), self._tuned(Plan())
+        bound = min(
+            usual.cost(usual.usual()),
+            unchanged.cost(unchanged.current),
+            unchanged.cost(unchanged.off),
+        )
+        plain = Plan(), self._orders.stable_first(split=False)
+        plan = self._improved(min(self._orders.starts(), key=self._cost))
+        least = min(self._cost(each, thorough=True) for each in (*plain, plan))
+        limit = max(min(least * (1 + NEGLIGIBLE), bound), least) * (1 + 1e-12)
+        plan = next(each for each in (*plain, plan) if self._cost(each) <= limit)
+        return self._orders.arranged(self._simplified(plan, limit)), bound
+
+    def _tuned(self, plan: Plan) -> Tuner:
+        return self.tuner(self._orders.arranged(plan).layout)
+
+    def _cost(self, plan: Plan, *, thorough: bool = False) -> float:
+        report_progress(min(self._work / _WORK_IN_ALL, 1), "Trying orders of blocks")
+        return self._tuned(plan).search(thorough=thorough)
+
+    @property
+    def _work(self) -> int:
+        return self._size * sum(len(tuner.costs) for tuner in self._tuners.values())
+
+    def _improved(self, plan: Plan) -> Plan:
+        limit = self._cost(plan) * (1 - 1e-4)
+        for other in self._orders.near(plan):
+            if self._work > _WORK_TO_IMPROVE:
+                break
+            if self._cost(other) < limit:
+                return self._improved(other)
+        return plan
+
+    def _simplified(self, plan: Plan, limit: float) -> Plan:
+        for other in self._orders.simpler(plan):
+            if self._work > _WORK_IN_ALL:
+                break
+            if self._tuned(other) is not self._tuned(plan) and self._cost(other) <= limit:
+                return self._simplified(other, limit)
+        return plan

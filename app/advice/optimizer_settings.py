@@ -1,0 +1,233 @@
+"""The cheapest way to cache one order of blocks on one target."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from cachewright.app.advice.optimizer_orders import PER_REQUEST, pace_of
+from cachewright.app.cache.anthropic import MOST_MARKERS
+from cachewright.app.cache.mechanisms import lives_of
+from cachewright.app.catalog.model import Mechanism, Route
+from cachewright.app.catalog.registry import load_catalog
+from cachewright.app.core.prefix import Lifetime
+from cachewright.app.core.target import CacheMode, Target
+from cachewright.app.layout.document import Block, Breakpoint, Kind, Layout, Role
+from cachewright.app.layout.traffic import DAY, Traffic
+from cachewright.app.layout.variables import Changes
+from cachewright.app.tokens.counter import Counter
+from cachewright.app.traffic.bill import Bill, bill_of
+from cachewright.app.traffic.template import MarkableTemplate, Template, template_of
+
+SHORT, LONG = Lifetime
+NEGLIGIBLE = 0.004  # of the bill: a smaller saving is not worth a change
+OBJECT_SECONDS = (300, 3_600, DAY, 60, 120, 600, 900, 1_800, 7_200, 10_800, 21_600, 43_200)
+
+Marks = tuple[tuple[str, Lifetime], ...]  # block ids, in the order they are sent
+
+
+class Setting(NamedTuple):
+    target: Target
+    marks: Marks
+
+
+class Tuner:
+    """Prices settings, and remembers each price."""
+
+    def __init__(self, layout: Layout, route: Route, traffic: Traffic, counter: Counter) -> None:
+        self.layout, self._route, self._traffic, self._counter = layout, route, traffic, counter
+        self._blocks = [block for block in layout.blocks if block.enabled]
+        self._position = {block.id: at for at, block in enumerate(self._blocks)}
+        points = (
+            (b.id, b.breakpoint.lifetime_on(route.target.id)) for b in layout.blocks if b.breakpoint
+        )
+        marks = tuple((at, life) for at, life in points if life and at in self._position)
+        self.current = Setting(route.target, marks)
+        self.off = Setting(self._target(CacheMode.OFF), marks)
+        self.costs: dict[Setting, float] = {}
+        self.route = cache(load_catalog().route)
+        self.bill = cache(self._bill)
+        self._markable = cache(lambda t: MarkableTemplate(layout, self.route(t), counter))
+        self._places = list(self._find_places())
+        lives = lives_of(route)
+        self._lifetimes = (SHORT, LONG) if lives[SHORT] != lives[LONG] else (SHORT,)
+
+    def cost(self, setting: Setting) -> float:
+        """Infinite if refused or unpriced. On a model with no prices at all, a stand-in."""
+        if setting not in self.costs:
+            bill = self.bill(setting)
+            if bill.uncached.cost.total is None and not bill.refusal:
+                self.costs[setting] = bill.weight
+            else:
+                self.costs[setting] = math.inf if bill.total is None else bill.total
+        return self.costs[setting]
+
+    def search(self, *, thorough: bool) -> float:
+        """The least cost found."""
+        tried = [self.current, self.off]
+        if CacheMode.AUTOMATIC in self._route.modes:
+            marks = () if self._takes_markers else self.current.marks
+            tried.append(Setting(self._target(CacheMode.AUTOMATIC), marks))
+        if self._takes_markers:
+            seeds = sorted(self._seeds(thorough=thorough), key=self.cost)
+            for seed in seeds[: 4 if thorough else 1]:
+                self._descend(seed, thorough=thorough)
+        elif CacheMode.EXPLICIT in self._route.modes:
+            tried += self._objects(thorough=thorough)
+        return min(*map(self.cost, tried), *self.costs.values())
+
+    def best(self, at_most: float = math.inf) -> Setting:
+        """The least change that comes negligibly close to the cheapest."""
+        least = self.search(thorough=True)
+        limit = min(least * (1 + NEGLIGIBLE), at_most, self.cost(self.off), self.cost(self.usual()))
+        limit = max(min(limit, self.cost(self.current)), least) * (1 + 1e-12)
+        good = [setting for setting, cost in self.costs.items() if cost <= limit]
+        return min(good, key=lambda setting: (self._effort(setting), self.costs[setting]))
+
+    def usual(self) -> Setting:
+        """One short breakpoint after the stable start; elsewhere, the provider's own caching."""
+        if not self._takes_markers:
+            return Setting(self._target(CacheMode.AUTOMATIC), self.current.marks)
+        changing = (at for at, block in enumerate(self._blocks) if pace_of(self.layout, block))
+        stable = self._blocks[: next(changing, None)]
+        marks = tuple((block.id, SHORT) for block in stable[-1:])
+        return Setting(self._target(CacheMode.EXPLICIT), marks)
+
+    def uses_marks(self, setting: Setting) -> bool:
+        route = self.route(setting.target)
+        marked = route.mechanism.takes_markers or route.mechanism is Mechanism.GEMINI_EXPLICIT
+        return marked and route.mode is not CacheMode.OFF
+
+    @property
+    def _takes_markers(self) -> bool:
+        return self._route.mechanism.takes_markers
+
+    def _target(self, mode: CacheMode) -> Target:
+        target = replace(self._route.target, keep_warm=False, prewarm=False)
+        return target if mode is self._route.mode else replace(target, mode=mode)
+
+    def _bill(self, setting: Setting) -> Bill:
+        return bill_of(self.template(setting), self._traffic, self.layout.assumptions)
+
+    def template(self, setting: Setting) -> Template:
+        target, marks = setting[0], dict(setting.marks)
+        route = self.route(target)
+        # Settings that differ only in these are sent the same prompt, so they share a compilation.
+        plain = replace(target, keep_warm=False, prewarm=False, cache_seconds=None)
+        marks_itself = route.platform == "bedrock" and route.mode is CacheMode.AUTOMATIC
+        if self._takes_markers and route.mode is not CacheMode.OFF and not marks_itself:
+            return Template(self.layout, route, self._markable(plain).marked(marks).shape)
+        blocks = tuple(
+            replace(b, breakpoint=Breakpoint(marks[b.id]) if b.id in marks else None)
+            for b in self.layout.blocks
+        )
+        template = template_of(
+            replace(self.layout, blocks=blocks), self.route(plain), self._counter
+        )
+        return template.living(route)
+
+    def _find_places(self) -> Iterator[str]:
+        """A breakpoint is only ever best just before something new starts to change."""
+        seen: set[tuple[int, int]] = set()
+        in_turn = False
+        for at, block in enumerate(self._blocks):
+            pace = pace_of(self.layout, block)
+            opens = block.kind is Kind.CONVERSATION
+            if at and (in_turn or opens or not seen.issuperset(pace)):
+                yield from self._at_or_before(at - 1)
+            in_turn = in_turn or opens
+            if PER_REQUEST in pace and not in_turn:
+                return
+            seen.update(pace)
+        # A Gemini cache cannot hold the whole request.
+        yield from (block.id for block in self._blocks[-1 if self._takes_markers else -2 :])
+
+    def _at_or_before(self, at: int) -> Iterator[str]:
+        """Some blocks may take no breakpoint, so the nearest one that surely does is tried too."""
+        yield self._blocks[at].id
+        sure = next((b for b in self._blocks[at::-1] if _surely_markable(b)), None)
+        if sure and sure is not self._blocks[at] and self._blocks[at].kind is not Kind.CONVERSATION:
+            yield sure.id
+
+    def _objects(self, *, thorough: bool) -> Iterator[Setting]:
+        hours = math.ceil(self._traffic.hours_per_day * 3_600)
+        clocks = (v.rate.seconds for v in self.layout.variables if v.rate.changes is Changes.CLOCK)
+        lives = (*OBJECT_SECONDS, hours, *clocks) if thorough else (*OBJECT_SECONDS[:2], hours)
+        for place in self._places:
+            for seconds in lives:
+                target = replace(self._target(CacheMode.EXPLICIT), cache_seconds=max(seconds, 60))
+                setting = Setting(target, ((place, SHORT),))
+                yield setting
+                if self.bill(setting).refusal:
+                    break
+
+    def _seeds(self, *, thorough: bool) -> Iterator[Setting]:
+        places = sorted(set(self._places), key=self._position.__getitem__)
+        sets = [[place] for place in places] if thorough else [places[:1]]
+        sets.append(places[: MOST_MARKERS - 1] + places[MOST_MARKERS - 1 :][-1:])
+        target = replace(self._target(CacheMode.EXPLICIT), prewarm=self._may_prewarm)
+        for chosen in sets:
+            for lifetime in self._lifetimes:
+                marks = tuple((place, lifetime) for place in chosen)
+                yield Setting(target, marks)
+                if not self._traffic.batch:
+                    yield Setting(replace(target, keep_warm=True), marks)
+        if thorough and self._route.mode is not CacheMode.OFF:
+            yield self.current
+
+    @property
+    def _may_prewarm(self) -> bool:
+        """A batch runs when the provider likes, so nothing can be warmed for it."""
+        return self._traffic.burst > 1 and not self._traffic.batch
+
+    def _descend(self, setting: Setting, *, thorough: bool) -> None:
+        while True:
+            better = min(self._near(setting, thorough=thorough), key=self.cost, default=setting)
+            if self.cost(better) >= self.cost(setting) * (1 - (1e-9 if thorough else 1e-3)):
+                return
+            setting = better
+
+    def _near(self, setting: Setting, *, thorough: bool) -> Iterator[Setting]:
+        target, marks = setting[0], dict(setting.marks)
+        places = dict.fromkeys([*self._places, *dict(self.current.marks if thorough else ())])
+        for place in dict.fromkeys([*places, *marks]):
+            others = {other: life for other, life in marks.items() if other != place}
+            yield Setting(target, self._ordered(others.items()))
+            for lifetime in self._lifetimes:
+                if len(others) < MOST_MARKERS:
+                    yield Setting(target, self._with(others, place, lifetime))
+            for free in places if thorough and place in marks else ():
+                yield Setting(target, self._with(others, free, marks[place]))
+        if not self._traffic.batch:
+            yield Setting(replace(target, keep_warm=not target.keep_warm), setting.marks)
+        if self._may_prewarm:
+            yield Setting(replace(target, prewarm=not target.prewarm), setting.marks)
+        if not thorough and self._route.mechanism is Mechanism.ANTHROPIC:
+            return  # its automatic breakpoint is only one more on the last block
+        yield Setting(replace(target, mode=self._target(CacheMode.EXPLICIT).mode), setting.marks)
+        for lifetime in self._lifetimes if CacheMode.AUTOMATIC in self._route.modes else ():
+            mode = self._target(CacheMode.AUTOMATIC).mode
+            earlier = ((place, LONG if lifetime is LONG else life) for place, life in setting.marks)
+            yield Setting(replace(target, mode=mode, lifetime=lifetime), tuple(earlier))
+
+    def _with(self, marks: dict[str, Lifetime], place: str, lifetime: Lifetime) -> Marks:
+        """No long breakpoint may follow a short one."""
+        at = self._position[place]
+        forced = (m for m in marks if (self._position[m] < at) == (lifetime is LONG))
+        return self._ordered((marks | dict.fromkeys((*forced, place), lifetime)).items())
+
+    def _ordered(self, marks: Iterable[tuple[str, Lifetime]]) -> Marks:
+        return tuple(sorted(marks, key=lambda mark: self._position[mark[0]]))
+
+    def _effort(self, setting: Setting) -> int:
+        """Extra calls and cache objects are code for the user to write."""
+        (was, old), (now, new) = self.current, setting
+        chores = (now.keep_warm > was.keep_warm) + (now.prewarm > was.prewarm)
+        chores += now.cache_seconds != was.cache_seconds
+        edits = (now != was) + (now.mode != was.mode) + len(set(old) ^ set(new))
+        return 10 * chores + edits
+
+
+def _surely_markable(block: Block) -> bool:
+    return block.role is not Role.ASSISTANT and block.kind is not Kind.OTHER and bool(block.text)

@@ -1,0 +1,85 @@
+"""cachewright optimize: the cheapest layout, and the changes that lead to it."""
+
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cachewright.app.cli.compare import (
+    ArrivalsOption,
+    BatchFlag,
+    PresetOption,
+    VolumeOption,
+    with_traffic,
+)
+from cachewright.app.cli.output import (
+    JsonFlag,
+    print_json,
+    print_table,
+    printable,
+    terminal_progress,
+)
+from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
+from cachewright.app.core.wording import money
+
+if TYPE_CHECKING:
+    from cachewright.app.analysis.optimizing import Tuned
+
+
+def command(
+    file: FileArgument,
+    model: ModelsOption = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Save the optimized layout here.")
+    ] = None,
+    preset: PresetOption = None,
+    calls_per_day: VolumeOption = None,
+    arrivals: ArrivalsOption = None,
+    batch: BatchFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find the cheapest order of blocks for the first target, then each target's best setting."""
+    from cachewright.app.analysis.opening import open_layout
+    from cachewright.app.analysis.optimizing import MEASURED_NOTE, optimize
+    from cachewright.app.layout.file import write_layout
+
+    with terminal_progress():
+        layout = with_traffic(open_layout(file), preset, calls_per_day, arrivals, batch=batch)
+        chosen = with_models(layout, model).targets
+        layout = replace(layout, targets=tuple(dict.fromkeys((*chosen, *layout.targets))))
+        optimized = optimize(layout, [target.id for target in chosen])
+    if output:
+        write_layout(optimized.layout, output)
+    if optimized.assumed:
+        print(f"{optimized.assumed} Set it with --calls-per-day or --preset.", file=sys.stderr)
+    if any(tuned.measured for tuned in optimized.targets):
+        print(MEASURED_NOTE, file=sys.stderr)
+    if not as_json:
+        _print(optimized.targets)
+        return
+    for target, tuned in zip(chosen, optimized.targets, strict=True):
+        record = {
+            "model": target.model,
+            "target": target.id,
+            "monthly_cost_before": tuned.before,
+            "monthly_cost_after": tuned.after,
+            "changes": [asdict(change) for change in tuned.changes],
+            "setting": tuned.setting,
+            "problem": tuned.problem,
+        }
+        print_json(record)
+
+
+def _print(targets: "tuple[Tuned, ...]") -> None:
+    print_table(
+        ("Target", "Monthly before", "After", "Saving", "Setting"),
+        [(t.label, money(t.before), money(t.after), money(t.saving), t.setting) for t in targets],
+    )
+    for tuned in targets:
+        lines = [f"\n{tuned.label}", *filter(None, [tuned.problem])]
+        for change in tuned.changes:
+            lines.append(f"- {change.words} Monthly saving: {money(change.saving)}.")
+            lines += [f"  {change.caution}"] if change.caution else []
+        print(printable("\n".join(lines if lines[1:] else [*lines, "Nothing cheaper was found."])))
