@@ -69,7 +69,7 @@ def _diagnosis(diagnostics: Json | None) -> str:
 def _size(call: Call, reported: Usage) -> str:
     forecast = call.forecast
     off = reported.input_tokens / (forecast.usage.input_tokens or 1) - 1
-    if abs(off) <= max(forecast.error, _SIZE_SLACK):
+    if not call.opens or abs(off) <= max(forecast.error, _SIZE_SLACK):
         return ""
     cause = ", which was estimated with another tokenizer" if forecast.estimated else ""
     direction = "more" if off > 0 else "fewer"

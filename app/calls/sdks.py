@@ -68,7 +68,12 @@ def _anthropic(address: Address, key: str | None, http: httpx2.AsyncClient) -> R
     options: Json = {"base_url": address.base_url, "max_retries": 0, "http_client": http}
     client: Any
     if address.platform == "bedrock":
-        client = anthropic.AsyncAnthropicBedrock(api_key=key, aws_region=address.region, **options)
+        for module in ("eventstream", "loaders", "parsers"):  # else timed as the first token
+            import_module(f"botocore.{module}")
+        # With any middleware, the client turns AWS's binary frames into ordinary events.
+        client = anthropic.AsyncAnthropicBedrock(
+            api_key=key, aws_region=address.region, middleware=[_pass_on], **options
+        )
     elif address.platform == "vertex":
         client = anthropic.AsyncAnthropicVertex(
             access_token=key, region=address.region, project_id=address.project, **options
@@ -76,6 +81,10 @@ def _anthropic(address: Address, key: str | None, http: httpx2.AsyncClient) -> R
     else:
         client = anthropic.AsyncAnthropic(api_key=key, **options)
     return _through(client, anthropic.AsyncStream[object])
+
+
+async def _pass_on(request: Any, call_next: Any) -> Any:
+    return await call_next(request)
 
 
 def _openai(

@@ -100,7 +100,7 @@ def predicted_counts(call: Call) -> list[str]:
     texts = [tokens(count, estimated=forecast.estimated and bool(count)) for count in counts]
     if forecast.read_low < forecast.read_high:
         high = tokens(forecast.read_high, estimated=forecast.estimated)
-        texts[1] = f"{tokens(forecast.read_low)}–{high}"
+        texts[1] = f"{tokens(forecast.read_low)} to {high}"
     return texts
 
 

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QDialog, QFrame, QProgressBar, QWidget
 
 from cachewright.app.analysis.log_summary import LogSummary, Slice, Totals, summarize_log
 from cachewright.app.core.wording import money, percent, plural, tokens
-from cachewright.widgets.importing.tables import fill_table, make_table
 from cachewright.widgets.parts.basics import (
     STRETCH,
     Card,
@@ -19,6 +18,7 @@ from cachewright.widgets.parts.basics import (
 )
 from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.parts.switch import Switch
+from cachewright.widgets.parts.tables import fill_table, make_table
 from cachewright.widgets.session import Session
 
 _CHANNEL = "log summary"

@@ -10,9 +10,9 @@ from cachewright.app.core.wording import plural
 from cachewright.app.importers.content import Choices, Offers
 from cachewright.app.importers.logs import Candidate
 from cachewright.app.importers.problems import Problem
-from cachewright.widgets.importing.tables import fill_table, make_table
 from cachewright.widgets.parts.basics import STRETCH, Item, button, column, label, row
 from cachewright.widgets.parts.dialogs import run_dialog
+from cachewright.widgets.parts.tables import fill_table, make_table
 
 _PROBLEMS_SHOWN = 500
 _EXAMPLES_SHOWN = 4

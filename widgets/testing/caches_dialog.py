@@ -12,9 +12,9 @@ from cachewright.app.analysis.experiment_setup import (
 )
 from cachewright.app.calls.ledger import CacheObject, recorded
 from cachewright.app.core.wording import duration, money, tokens
-from cachewright.widgets.importing.tables import fill_table, make_table
 from cachewright.widgets.parts.basics import STRETCH, button, label, row
 from cachewright.widgets.parts.dialogs import ask, run_dialog
+from cachewright.widgets.parts.tables import fill_table, make_table
 from cachewright.widgets.session import Session
 from cachewright.widgets.testing.dialog import CallDialog
 

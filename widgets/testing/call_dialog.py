@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 from cachewright.app.calls.runs import Call, Run, Status
 from cachewright.app.calls.summary import predicted_counts, reported_counts, seconds
 from cachewright.app.core.wording import money, tokens
-from cachewright.widgets.importing.tables import fill_table, make_table
 from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
 from cachewright.widgets.parts.dialogs import run_dialog
+from cachewright.widgets.parts.tables import fill_table, make_table
 from cachewright.widgets.theme import code_font
 
 _HEADERS = ("Tokens", "Input", "Read", "Written", "Plain", "Output")
@@ -25,7 +25,7 @@ def show_call(parent: QWidget, run: Run, call: Call) -> None:
         rows.append(["Reported", *reported_counts(call), tokens(output)])
     table = make_table("Tokens")
     fill_table(table, _HEADERS, rows)
-    table.setFixedHeight(34 + 30 * len(rows))
+    table.setFixedHeight(42 + 30 * len(rows))
     said = call.error or call.explanation or call.forecast.reason
     note = label(said, tone="danger" if call.error else "", wrap=True)
     usage = json.dumps(call.raw_usage, indent=2) if call.raw_usage else ""

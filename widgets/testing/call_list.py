@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -11,10 +11,11 @@ from cachewright.app.calls.runs import Call, Run, Status
 from cachewright.app.calls.summary import predicted_counts, reported_counts, seconds
 from cachewright.app.core.usage import Usage
 from cachewright.app.core.wording import money
-from cachewright.widgets.design.map_painter import RIGHT, state_color, write
+from cachewright.widgets.design.map_painter import state_color, write
 from cachewright.widgets.theme import colors, font
 
-_PAD, _TITLE, _LINE, _NAME = 7, 20, 18, 58
+_PAD, _TITLE, _CAPTION, _BAR, _GAP = 7, 18, 16, 10, 2
+_BESIDE_SCROLL_BAR = 4
 _WRAPPED = Qt.TextFlag.TextWordWrap
 _Index = QModelIndex | QPersistentModelIndex
 
@@ -27,9 +28,8 @@ def countdown(call: Call) -> str:
 def outcome_of(run: Run, call: Call) -> str:
     match call.status:
         case Status.DONE:
-            timed = call.first_token_seconds is not None
-            cost = None if call.cost is None else money(call.cost)
-            return " · ".join(filter(None, (cost, timed and seconds(call.first_token_seconds))))
+            figures = (call.cost, money), (call.first_token_seconds, seconds)
+            return " · ".join(spell(value) for value, spell in figures if value is not None)
         case Status.WAITING:
             return f"in {countdown(call)}"
         case Status.SENDING:
@@ -79,69 +79,79 @@ class _Bars(QStyledItemDelegate):
     def __init__(self, view: CallList) -> None:
         super().__init__(view)
         self._view = view
-        self._small = font(11)
+        self._title, self._plain, self._small = font(12, bold=True), font(12), font(11)
 
-    def _note_height(self, call: Call) -> float:
-        if not (note := call.error or call.explanation):
-            return 0
-        room = QRectF(0, 0, self._view.viewport().width(), 10_000)
-        return QFontMetricsF(self._small).boundingRect(room, _WRAPPED, note).height() + 4
+    def _width(self) -> int:
+        scrolls = self._view.verticalScrollBar().isVisible()
+        return self._view.viewport().width() - _BESIDE_SCROLL_BAR * scrolls
+
+    def _stacked(self, call: Call) -> bool:
+        """Whether the cost and time need a line of their own."""
+        run = self._view.run
+        name = QFontMetricsF(self._title).horizontalAdvance(run.name_of(call))
+        outcome = QFontMetricsF(self._plain).horizontalAdvance(outcome_of(run, call))
+        return name + outcome + _PAD > self._width()
+
+    def _note(self, call: Call) -> str:
+        previewing = self._view.run.started is None
+        return call.forecast.reason if previewing else call.error or call.explanation
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
-        note = self._note_height(self._view.calls[index.row()])
-        return QSize(0, round(2 * _PAD + _TITLE + 2 * _LINE + note))
+        call = self._view.calls[index.row()]
+        height = 2.0 * _PAD + _TITLE * (1 + self._stacked(call)) + 2 * (_CAPTION + _BAR + _GAP)
+        if note := self._note(call):
+            room = QRectF(0, 0, self._width(), 10_000)
+            height += QFontMetricsF(self._small).boundingRect(room, _WRAPPED, note).height() + _GAP
+        return QSize(0, round(height))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         view, theme = self._view, colors()
         call, box = view.calls[index.row()], QRectF(option.rect)
+        box.setWidth(self._width())
         painter.save()
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.fillRect(box, QColor(theme.accent_soft))
         painter.fillRect(QRectF(box.left(), box.top(), box.width(), 1), QColor(theme.border))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        line = QRectF(box.left(), box.top() + _PAD, box.width() - 2, _TITLE)
-        painter.setFont(font(12))
+        line = QRectF(box.left(), box.top() + _PAD, box.width(), _TITLE)
+        painter.setFont(self._title)
+        write(painter, line, view.run.name_of(call), theme.text)
+        line.translate(0, _TITLE * (stacked := self._stacked(call)))
         live = call.status in (Status.WAITING, Status.SENDING)
-        tone = theme.danger if call.error else theme.accent if live else theme.muted
-        taken = write(painter, line, outcome_of(view.run, call), tone, RIGHT)
-        painter.setFont(font(12, bold=True))
-        write(painter, line.adjusted(0, 0, -taken - 6, 0), view.run.name_of(call), theme.text)
+        tone = theme.danger if call.error else theme.accent if live else theme.text
+        painter.setFont(self._plain)
+        write(painter, line, outcome_of(view.run, call), tone, right=not stacked)
+
         painter.setFont(self._small)
-        line = QRectF(line.left(), line.bottom(), line.width(), _LINE)
-        self._bar(painter, line, "Predicted", call.forecast.usage, predicted_counts(call)[1])
-        line.translate(0, _LINE)
-        read = reported_counts(call)[1] if call.status is Status.DONE else ""
-        self._bar(painter, line, "Reported", call.reported, read)
+        line = QRectF(line.left(), line.bottom(), line.width(), _CAPTION)
+        answered = call.status is Status.DONE
+        for name, usage, read in (
+            ("Predicted", call.forecast.usage, predicted_counts(call)[1]),
+            ("Reported", call.reported, reported_counts(call)[1] if answered else ""),
+        ):
+            known = usage if usage and usage.read is not None else None
+            write(painter, line, name, theme.muted)
+            write(painter, line, f"{read} read" if known else read, theme.muted, right=True)
+            self._bar(painter, QRectF(line.left(), line.bottom(), line.width(), _BAR), known)
+            line.translate(0, _CAPTION + _BAR + _GAP)
         painter.setPen(QColor(theme.danger if call.error else theme.muted))
-        below = QRectF(box.left(), line.bottom() + 3, box.width(), box.bottom() - line.bottom())
-        painter.drawText(below, _WRAPPED, call.error or call.explanation)
+        below = QRectF(box.left(), line.top() + _GAP, box.width(), box.bottom() - line.top())
+        painter.drawText(below, _WRAPPED, self._note(call))
         painter.restore()
 
-    def _bar(
-        self, painter: QPainter, line: QRectF, name: str, usage: Usage | None, read: str
-    ) -> None:
-        theme = colors()
-        write(painter, line, name, theme.muted)
-        figure = 76 if line.width() > 240 else 48
-        track = line.adjusted(_NAME, 3, -figure, -3)
-        unknown = read == "not reported"
-        if not unknown:
-            text = f"{read} read" if read and figure > 48 and "–" not in read else read
-            write(painter, line.adjusted(line.width() - figure, 0, 0, 0), text, theme.text, RIGHT)
+    def _bar(self, painter: QPainter, track: QRectF, usage: Usage | None) -> None:
+        per_token = track.width() / self._view.scale
+        if usage:
+            track.setWidth(usage.input_tokens * per_token)
         outline = QPainterPath()
-        size = usage.input_tokens / self._view.scale if usage and not unknown else 1
-        outline.addRoundedRect(
-            QRectF(track.topLeft(), QSizeF(track.width() * size, track.height())), 3, 3
-        )
-        if usage is None or unknown:
-            painter.fillPath(outline, QColor(theme.sunken))
-            write(painter, line.adjusted(_NAME + 4, 0, 0, 0), read, theme.muted)
+        outline.addRoundedRect(track, 3, 3)
+        if usage is None:
+            painter.fillPath(outline, QColor(colors().sunken))
             return
         painter.save()
         painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
-        left = track.left()
         for state, count in zip(State, (usage.read, usage.written, usage.plain), strict=True):
-            width = (count or 0) / self._view.scale * track.width()
-            painter.fillRect(QRectF(left, track.top(), width, track.height()), state_color(state))
-            left += width
+            track.setWidth((count or 0) * per_token)
+            painter.fillRect(track, state_color(state))
+            track.moveLeft(track.right())
         painter.restore()

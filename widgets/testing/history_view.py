@@ -11,9 +11,9 @@ from cachewright.app.calls.summary import RunSummary, hit_rate, median_cost, tim
 from cachewright.app.core.wording import plural
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.edits import slug
-from cachewright.widgets.importing.tables import fill_table, make_table
 from cachewright.widgets.parts.basics import STRETCH, button, column, frame, label, row
 from cachewright.widgets.parts.dialogs import ask, choose_destination, run_dialog
+from cachewright.widgets.parts.tables import fill_table, make_table
 from cachewright.widgets.session import Session
 
 _HEADERS = ("Layout", "When", "Experiment", "Ended", "Calls", "Hit rate by target", "Cost")

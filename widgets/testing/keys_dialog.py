@@ -6,10 +6,10 @@ from cachewright.app.analysis.experiment_setup import Reach, reach_of_endpoints,
 from cachewright.app.calls.addresses import Address
 from cachewright.app.calls.keys import Source, checked_key, forget_key, set_approved, store_key
 from cachewright.app.core.errors import UserError
-from cachewright.widgets.importing.tables import fill_table, make_table
 from cachewright.widgets.models.own_list import edit_own_models
 from cachewright.widgets.parts.basics import STRETCH, button, column, frame, label, restyle, row
 from cachewright.widgets.parts.dialogs import ask, run_dialog
+from cachewright.widgets.parts.tables import fill_table, make_table
 from cachewright.widgets.session import Session
 from cachewright.widgets.testing.dialog import CallDialog
 
@@ -65,7 +65,11 @@ class KeysDialog(CallDialog):
     def _show(self, reaches: list[Reach]) -> None:
         first, self._reaches = not self._reaches, reaches
         rows = [
-            (reach.name, reach.address.place, reach.state.source.value)
+            (
+                reach.name + " (address from the layout)" * (not reach.address.configured),
+                reach.address.place,
+                reach.state.source.value,
+            )
             if reach.address
             else (reach.name, "–", "Not set up")
             for reach in reaches

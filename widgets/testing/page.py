@@ -14,12 +14,9 @@ from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.parts.pictures import offer_picture_menu
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
-from cachewright.widgets.testing.caches_dialog import show_caches
 from cachewright.widgets.testing.call_list import countdown
 from cachewright.widgets.testing.caller import caller_of
-from cachewright.widgets.testing.confirmation import Confirmation
 from cachewright.widgets.testing.history_view import HistoryView
-from cachewright.widgets.testing.keys_dialog import edit_keys
 from cachewright.widgets.testing.legend import Legend
 from cachewright.widgets.testing.measured import use_in_compare
 from cachewright.widgets.testing.run_view import RunView
@@ -40,8 +37,8 @@ class TestPage(QWidget):
         self.setup, self.results, self.history = SetupCard(session), RunView(), HistoryView(session)
         self._send = button("Review cost and send…", self.start, "primary")
         self._cancel = button("Cancel run", self.cancel)
-        keys = button("Keys and endpoints…", lambda: edit_keys(self, session), "link")
-        caches = button("Gemini caches…", lambda: show_caches(self, session), "link")
+        keys = button("Keys and endpoints…", self._edit_keys, "link")
+        caches = button("Gemini caches…", self._show_caches, "link")
         self.setup.body.addLayout(row(keys, STRETCH, caches, spacing=0))
         self.setup.body.addWidget(self._send)
 
@@ -99,7 +96,20 @@ class TestPage(QWidget):
             self.caller.cancel()
             self._describe()
 
+    # The dialogs load when first opened, so that the page itself comes up at once.
+    def _edit_keys(self) -> None:
+        from cachewright.widgets.testing.keys_dialog import edit_keys
+
+        edit_keys(self, self._session)
+
+    def _show_caches(self) -> None:
+        from cachewright.widgets.testing.caches_dialog import show_caches
+
+        show_caches(self, self._session)
+
     def _confirm(self, plan: Plan) -> None:
+        from cachewright.widgets.testing.confirmation import Confirmation
+
         if run_dialog(Confirmation(self, self._session, plan.run)) and not self._running:
             self._session.jobs.cancel("preview")
             self.caller.start(plan)
@@ -148,6 +158,7 @@ class TestPage(QWidget):
         self._stack.setCurrentIndex(index)
         if index == _HISTORY:
             self.history.refresh()
+        self._describe()
 
     def _show_saved(self, run: Run) -> None:
         if self._running and run.id != self.caller.running:
@@ -160,6 +171,7 @@ class TestPage(QWidget):
     def _show(self, run: Run) -> None:
         self.run = run
         self.results.show_run(run)
+        self.setup.name_targets({c.route.target.id: c.route.label for c in run.columns})
         self._describe()
 
     def _describe(self) -> None:
@@ -168,6 +180,9 @@ class TestPage(QWidget):
         self._cancel.setVisible(self._running)
         self._title.setText(f"{run.name} · {run.title}" if run else "Test calls")
         self._status.setText(self._state_of(run) if run else "Nothing has been sent.")
+        if self._tabs.index == _HISTORY and not self._running:
+            self._title.setText("Saved runs")
+            self._status.setText("Kept on this computer, and open without a network or a key.")
         self._notes.setText(" ".join(run.notes) if run else "")
         self._notes.setToolTip(tip("\n".join(run.notes) if run else ""))
         if self._running and run and any(call.status is Status.WAITING for call in run.calls):

@@ -57,7 +57,7 @@ class SetupCard(Card):
         super().__init__("Experiment")
         self._session = session
         self._left_out: set[str] = set()
-        self._listed: list[str] | None = None
+        self._boxes: dict[str, QCheckBox] = {}
         self._trial = QComboBox(accessibleName="Experiment")
         self._trial.addItems([name for name, _ in TRIALS.values()])
         self._question = label(kind="small", wrap=True)
@@ -141,13 +141,14 @@ class SetupCard(Card):
 
     def list_targets(self) -> None:
         ids = [target.id for target in self._session.layout.targets]
-        if ids == self._listed:
+        if ids == list(self._boxes):
             return
-        self._listed = ids
+        self._boxes = {}
         self._left_out &= set(ids)
         clear(self._targets)
         for target_id in ids:
             box = QCheckBox(menu_text(target_id), checked=target_id not in self._left_out)
+            self._boxes[target_id] = box
             box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             box.toggled.connect(partial(self._include, target_id))
             edit = button("Edit", partial(self._edit_target, target_id), "link")
@@ -155,6 +156,10 @@ class SetupCard(Card):
             line = row(box, edit)
             line.setStretch(0, 1)
             self._targets.addLayout(line)
+
+    def name_targets(self, labels: dict[str, str]) -> None:
+        for target_id in labels.keys() & self._boxes.keys():
+            self._boxes[target_id].setText(menu_text(labels[target_id]))
 
     def _include(self, target_id: str, included: bool) -> None:
         (self._left_out.discard if included else self._left_out.add)(target_id)

@@ -21,7 +21,7 @@ from cachewright.widgets.parts.basics import (
 from cachewright.widgets.testing.call_dialog import show_call
 from cachewright.widgets.testing.call_list import CallList
 
-_FIGURES = ("", "Hit rate", "Median cost", "First token", "Its range")
+_FIGURES = ("", "Hit rate", "Cost", "First token", "Range, ms")
 
 
 class TargetColumn(QFrame):
@@ -48,6 +48,7 @@ class TargetColumn(QFrame):
                 grid.addWidget(cell, line, side, Qt.AlignmentFlag.AlignRight)
         self._table = QFrame()
         self._table.setLayout(grid)
+        self._table.setToolTip("The cost and the first token are medians, for one call.")
         self.calls = CallList()
         self.calls.itemClicked.connect(self._open)
         self.calls.itemActivated.connect(self._open)
@@ -79,25 +80,27 @@ class TargetColumn(QFrame):
             time = group.first_token
             spread = "–"
             if time and time.samples > 1:
-                spread = f"{time.low:.2f}–{time.high:.2f} s"
+                spread = f"{time.low * 1000:.0f}–{time.high * 1000:.0f}"
             figures = hit_rate(group), median_cost(group), seconds(time.median if time else None)
             for line, text in enumerate((group.name, *figures, spread)):
                 self._cells[line][side].setText(text)
-        verdict = target.problem or (summary.latency if run.ending else "")
+        failed = next((call for call in run.calls_in(index) if call.error), None)
+        problem = target.problem or (f"Stopped at {run.name_of(failed)}." if failed else "")
+        verdict = problem or (summary.latency if run.ending else "")
         self._verdict.setText(verdict)
         self._verdict.setVisible(bool(verdict))
-        tone = "danger" if target.problem else "good" if summary.faster_by else ""
+        tone = "danger" if problem else "good" if summary.faster_by else ""
         restyle(self._verdict, tone=tone)
         self._use.setVisible(bool(run.ending) and summary.improved.hit_rate is not None)
 
     def _headline(self, run: Run, summary: TargetSummary) -> None:
         group = summary.improved
         which = "on later calls" if not any(c.arm for c in run.calls) else f"in “{group.name}”"
-        if group.calls:
+        if group.calls or run.ending:
             figure, basis = hit_rate(group), "read from cache"
         else:
             figure, basis = percent(summary.predicted_hit_rate), "predicted read"
-        known = group.calls or summary.predicted_hit_rate is not None
+        known = run.ending or group.calls or summary.predicted_hit_rate is not None
         self._figure.setText(figure if known else "–")
         restyle(self._figure, tone="good" if (group.hit_rate or 0) >= 0.5 else "")
         self._caption.setText(f"{basis} {which}")

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from cachewright.app.analysis.experiment_setup import Count, our_counts, verify_count
 from cachewright.app.core.wording import tokens
-from cachewright.widgets.importing.tables import fill_table, make_table
 from cachewright.widgets.parts.basics import STRETCH, button, row
 from cachewright.widgets.parts.dialogs import run_dialog
+from cachewright.widgets.parts.tables import fill_table, make_table
 from cachewright.widgets.session import Session
 from cachewright.widgets.testing.dialog import CallDialog
 from cachewright.widgets.testing.keys_dialog import edit_keys

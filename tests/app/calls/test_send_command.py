@@ -1,0 +1,115 @@
+import io
+
+import pytest
+
+from cachewright.app.analysis.experiment import saved_summaries
+from cachewright.app.core.request import Api
+from cachewright.app.core.target import Target
+from tests.app.calls.sample import improved, layout_for, target_at
+from tests.llama import llama_server
+from tests.replies import Answer, refusal
+
+USAGE_KEYS = {"input_tokens", "cache_read", "cache_write", "output_tokens"}
+
+
+@pytest.fixture
+def layout(server):
+    return layout_for(target_at(server, Api.RESPONSES))
+
+
+def test_a_line_for_each_call(server, send, layout):
+    server.script += [Answer(5000, written=4900), Answer(5000, read=4900, written=0)]
+    status, rows, said = send(layout, "--calls", 2, "--yes", "--json")
+    assert status == 0
+    assert [row["reported"]["cache_read"] for row in rows] == [0, 4900]
+    assert [row["predicted"]["cache_read"] > 0 for row in rows] == [False, True]
+    assert rows[0]["predicted"].keys() >= rows[0]["reported"].keys() == USAGE_KEYS
+    assert rows[0]["model"] == "gpt-6.1-sol"
+    assert rows[0]["cost"] > rows[1]["cost"] > 0 < rows[1]["first_token_seconds"]
+    assert "2 calls, at most $" in said
+
+
+def test_the_table_says_not_reported(server, send, layout):
+    server.default = Answer(read=None)
+    assert "hit rate not reported" in send(layout, "--yes")[1]
+
+
+def test_without_a_terminal_it_shows_the_cost_and_sends_nothing(server, send, layout):
+    status, _, said = send(layout)
+    assert status == 2
+    assert "at most $" in said
+    assert "--yes" in said
+    assert not server.received
+
+
+@pytest.mark.parametrize(("answer", "calls"), [("y\n", 3), ("\n", 0), ("", 0)])
+def test_on_a_terminal_it_asks(server, send, layout, monkeypatch, answer, calls):
+    monkeypatch.setattr("sys.stdin", keyboard := io.StringIO(answer))
+    keyboard.isatty = lambda: True
+    assert send(layout)[0] == (0 if calls else 2)
+    assert len(server.calls) == calls
+
+
+def test_yes_is_said_to_cover_an_unknown_price(server, send, layout):
+    status, rows, said = send(layout, "--model", "tiny", "--base-url", server.url, "-y", "--json")
+    assert (status, rows[0]["cost"]) == (0, None)
+    assert "go-ahead for an unknown price" in said
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--max-cost", "0.0001"), "over the cap"),
+        (("--max-cost", "nan"), "spending cap must be"),
+        (("--calls", "0"), "number of calls"),
+        (("--base-url", "localhost:1"), "starts with http"),
+        (("--experiment", "before-after"), "needs a baseline"),
+    ],
+)
+def test_a_refusal_names_its_cause(server, send, layout, options, cause):
+    status, _, said = send(layout, "--yes", *options)
+    assert status == 2
+    assert cause in said
+    assert not server.received
+
+
+def test_one_failing_target_exits_1_and_the_others_carry_on(server, send):
+    server.default = lambda request: refusal(401) if request.api == "chat" else Answer()
+    targets = (
+        Target("nowhere"),
+        target_at(server, Api.CHAT, name="chat"),
+        target_at(server, Api.RESPONSES),
+    )
+    status, rows, _ = send(layout_for(*targets, rules=5), "--calls", 2, "--yes", "--json")
+    errors = {row["target"]: row["error"] for row in rows if "error" in row}
+    assert (status, len(rows)) == (1, 4)
+    assert "has no address" in errors["nowhere"]
+    assert "did not accept the key" in errors["chat"]
+
+
+@pytest.fixture(scope="module")
+def llama():
+    with llama_server() as url:
+        yield "--model", "tiny", "--base-url", url, "--max-output", 2, "--yes"
+
+
+@pytest.mark.parametrize("api", ["messages", "responses", "chat"])
+def test_a_real_server_reads_the_cache_unless_a_variable_opens_the_prompt(send, llama, api):
+    def shares(layout):
+        status, rows, _ = send(layout, *llama, "--api", api, "--calls", 2, "--json")
+        assert status == 0, rows
+        return [row["reported"]["cache_read"] / row["reported"]["input_tokens"] for row in rows]
+
+    cold, warm = shares(layout_for(rules=36))  # a rerun, for all but the first of these tests
+    assert cold < 0.05
+    assert warm > 0.9
+    assert max(shares(layout_for(rules=36, opening="{{ticket}}"))) < 0.05
+
+
+def test_before_and_after_on_a_real_server(send, llama):
+    status, _, _ = send(improved(rules=36), *llama, "--experiment", "before-after", "--calls", 4)
+    (target,) = saved_summaries()[0].targets
+    assert status == 0
+    assert target.reference.hit_rate < 0.05
+    assert target.improved.hit_rate > 0.9
+    assert target.improved.first_token.median < target.reference.first_token.median
