@@ -5,7 +5,7 @@ from collections import Counter as Tally
 from dataclasses import replace
 from functools import lru_cache
 
-from cachewright.app.analysis.engine import routes_of, shared_counter
+from cachewright.app.analysis.engine import shared_counter
 from cachewright.app.analysis.map_changes import Comparison
 from cachewright.app.analysis.map_rows import CacheMap, Row, View
 from cachewright.app.analysis.map_spans import Call, flags_of, spans_of
@@ -13,6 +13,7 @@ from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.cache.outcome import Outcome
 from cachewright.app.catalog.cost import cost_of, uncached_cost
 from cachewright.app.catalog.model import Route
+from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
 from cachewright.app.core.progress import report_progress
@@ -29,8 +30,11 @@ def cache_map(layout: Layout, view: View = View.REPEAT, estimate: bool = False) 
     """With `estimate`, no tokenizer is loaded: the answer comes at once, however long the text."""
     counter = Counter(estimate=True) if estimate else shared_counter()
     comparison = Comparison(layout, *moments(layout, view))
-    routes, rows = routes_of(layout), []
-    for done, route in enumerate(routes):
+    routes, rows = _routes(layout), []
+    for done, route in enumerate(routes.values()):
+        if isinstance(route, Row):
+            rows.append(route)
+            continue
         report_progress(done / len(routes), f"Counting tokens for {route.label}")
         row = Row(route.target.id, route.label, route.model.tokenizer)
         try:
@@ -41,6 +45,21 @@ def cache_map(layout: Layout, view: View = View.REPEAT, estimate: bool = False) 
             row = replace(row, baseline_cost=_baseline_cost(layout.baseline, route, view, counter))
         rows.append(row)
     return CacheMap(view, tuple(rows), {b.id: b.name for b in layout.blocks}, estimate)
+
+
+def _routes(layout: Layout) -> dict[str, Route | Row]:
+    """By target id. One that cannot be reached as it is set up gets a row that says why."""
+    catalog, broken = load_catalog(), {}
+    for target in layout.targets:
+        try:
+            catalog.route(target)
+        except UserError as error:
+            model = catalog.model(target.model)
+            broken[target.id] = Row(
+                target.id, target.name or model.name, model.tokenizer, str(error)
+            )
+    routes = iter(catalog.routes(tuple(t for t in layout.targets if t.id not in broken)))
+    return {target.id: broken.get(target.id) or next(routes) for target in layout.targets}
 
 
 def moments(layout: Layout, view: View) -> tuple[Moment, Moment]:
@@ -115,7 +134,8 @@ def _row(
 @lru_cache(maxsize=32)
 def _baseline_cost(baseline: Layout, route: Route, view: View, counter: Counter) -> float | None:
     """A target that the baseline also has is priced with the settings it had then."""
-    route = next((r for r in routes_of(baseline) if r.target.id == route.target.id), route)
+    if isinstance(earlier := _routes(baseline).get(route.target.id), Route):
+        route = earlier
     try:
         outcome = _calls(baseline, route, view, counter)[-1]
     except UserError:
@@ -125,7 +145,7 @@ def _baseline_cost(baseline: Layout, route: Route, view: View, counter: Counter)
 
 def request_body(layout: Layout, target_id: str, view: View) -> tuple[str, str]:
     """The body of the call that the map shows, and a line on where it goes and what it omits."""
-    route = next(route for route in routes_of(layout) if route.target.id == target_id)
+    route = load_catalog().route(next(t for t in layout.targets if t.id == target_id))
     rendered = render(layout, route, moments(layout, view)[1])
     request = rendered.request
     text = json.dumps(request.body, indent=2, ensure_ascii=False)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cachewright.app.core.prefix import Prefix, Segment
 from cachewright.app.layout.document import Block, Kind, Layout
 from cachewright.app.layout.values import Moment, identity, value
-from cachewright.app.layout.variables import Changes, Rate, mentions
+from cachewright.app.layout.variables import Rate, mentions
 
 # Less stable text than this after a variable is the rest of its sentence, not a loss.
 _WORTH_SHOWING = 64
@@ -17,15 +17,6 @@ class Stretch(NamedTuple):
     block: str | None
     tokens: int
     change: str | None  # what differs here, as a clause: {{now}} changes on every request
-
-
-def changes(rate: Rate) -> str:
-    match rate.changes:
-        case Changes.REQUEST:
-            return "changes on every request"
-        case Changes.ONE_OF:
-            return f"is {rate}"
-    return f"changes {rate}"
 
 
 class Comparison:
@@ -76,7 +67,7 @@ class Comparison:
     def _stable_shares(self, block: Block) -> tuple[float, float, str]:
         """How much of the block is fixed text before its first change, and how much after."""
         if block.rate and self._differs(block.rate):
-            return 0, 0, f"“{block.name}” {changes(block.rate)}"
+            return 0, 0, f"“{block.name}” {block.rate.clause}"
         found = [(m, self._layout.variable(m.name)) for m in mentions(block.text)]
         changed = [(mention, var) for mention, var in found if self._differs(var.rate)]
         if not changed:
@@ -88,7 +79,7 @@ class Comparison:
             n - (m.end - m.start) for m, n, _ in filled if m.end <= first.start
         )
         tail = size - head - sum(length for _, length, differs in filled if differs)
-        change = f"{{{{{variable.name}}}}} in “{block.name}” {changes(variable.rate)}"
+        change = f"{{{{{variable.name}}}}} in “{block.name}” {variable.rate.clause}"
         return head / max(size, 1), tail / max(size, 1), change
 
     def _differs(self, rate: Rate) -> bool:

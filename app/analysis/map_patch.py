@@ -47,8 +47,11 @@ def patched(shown: CacheMap, layout: Layout, edits: dict[str, Edit]) -> CacheMap
         for tokenizer in {row.tokenizer for row in shown.rows}
     }
     rows = shown.rows
-    for block_id in edits:
-        rows = tuple(_grown(row, layout, block_id, growth[row.tokenizer][block_id]) for row in rows)
+    for block_id, (_, text) in edits.items():
+        rows = tuple(
+            _grown(row, layout, block_id, growth[row.tokenizer][block_id] if text else -row.tokens)
+            for row in rows
+        )
     return replace(shown, rows=rows, names={block.id: block.name for block in layout.blocks})
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from cachewright.app.analysis.map_changes import Stretch
 from cachewright.app.analysis.map_rows import Flag, Row, Span, State, View
@@ -46,20 +47,23 @@ def spans_of(call: Call, stretches: Sequence[Stretch]) -> Iterator[Span]:
     caching = call.route.mode is not CacheMode.OFF and not outcome.refusal
     blame = call.changed_setting and f"the setting “{call.changed_setting}” changes between calls"
     ahead = next((stretch.change for stretch in stretches if stretch.change), None)
+
+    @cache
+    def fate(state: State, change: str | None, blame: str | None) -> tuple[State, bool, str]:
+        if caching and blame and not change and state is not State.READ:
+            billed = "written again" if state is State.WRITTEN else "paid for in full"
+            why = f"This is unchanged, but ahead of it {blame}, so it is {billed} and never read."
+            return state, True, why
+        return state, False, _why(call, state, change, ahead)
+
     done = 0
     for block, tokens, change in stretches:
         end = done + tokens
         for state, limit in limits:
-            if (size := min(end, limit) - done) <= 0:
-                continue
-            stranded = bool(caching and block and blame and not change and state is not State.READ)
-            if stranded:
-                fate = "written again" if state is State.WRITTEN else "paid for in full"
-                why = f"This is unchanged, but ahead of it {blame}, so it is {fate} and never read."
-            else:
-                why = _why(call, state, change, ahead)
-            yield Span(block, size, state, stranded, why)
-            done += size
+            if done < limit and done < end:
+                size = min(end, limit) - done
+                yield Span(block, size, *fate(state, change, block and blame))
+                done += size
         blame = blame or change
     if done < call.row.tokens:
         why = "The provider adds these tokens to open the reply. They are never cached."

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from cachewright.app.layout.document import Block
 from cachewright.widgets.design.block_model import BlockModel, Entry, Index, Line
-from cachewright.widgets.design.map_painter import RIGHT, state_color, write
+from cachewright.widgets.design.map_painter import state_color, write
 from cachewright.widgets.theme import colors, font
 
 _HEIGHTS = {Line.SECTION: 22, Line.BLOCK: 37, Line.BREAKPOINT: 24}
@@ -23,7 +23,7 @@ class BlockDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry = self._model.entries[index.row()]
-        box = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5)
+        box = QRectF(option.rect).adjusted(0.5, 0.5, -2.5, -0.5)
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         hovered = bool(option.state & QStyle.StateFlag.State_MouseOver)
         painter.save()
@@ -57,13 +57,13 @@ class BlockDelegate(QStyledItemDelegate):
         ink = theme.text if block.enabled else theme.muted
         free = box.adjusted(19, 0, -9, 0)
         painter.setFont(font(13))
-        taken = write(painter, free, model.count(block), ink, RIGHT)
+        taken = write(painter, free, model.count(block), ink, right=True)
         free.adjust(0, 0, -max(taken + 8, _COUNT_WIDTH), 0)
         painter.setFont(font(11))
         marks = ("pinned",) * block.pinned + ("linked",) * bool(block.link)
         rate = " · ".join((*marks, model.rate_text(block)))
         tone = theme.danger if model.blamed(block) else theme.muted
-        taken = write(painter, free.adjusted(free.width() * 0.4, 0, 0, 0), rate, tone, RIGHT)
+        taken = write(painter, free.adjusted(free.width() * 0.4, 0, 0, 0), rate, tone, right=True)
         painter.setFont(font(13))
         write(painter, free.adjusted(0, 0, -taken - 8, 0), block.name, ink)
 
@@ -89,7 +89,7 @@ class BlockDelegate(QStyledItemDelegate):
             elif flag.tokens < (minimum := row.minimum or 0):
                 total, ink = f"{row.count(minimum - flag.tokens)} short", theme.warning
             painter.setFont(font(11))
-            free.adjust(0, 0, -write(painter, free, total, ink, RIGHT) - 8, 0)
+            free.adjust(0, 0, -write(painter, free, total, ink, right=True) - 8, 0)
         if free.width() > 0:
             painter.setPen(QPen(QColor(theme.muted), 1, Qt.PenStyle.DashLine))
             y = int(box.center().y()) + 0.5

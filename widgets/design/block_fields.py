@@ -48,7 +48,8 @@ class BlockFields(QWidget):
         self._role = QComboBox(accessibleName="Role")
         self._role.addItems([role.capitalize() for role in Role])
         self._role.activated.connect(lambda n: self._set("Change role", role=list(Role)[n]))
-        self._rate = RateBox("How often the block changes", never="fixed text")
+        self._rate = RateBox("How often the block changes")
+        self._changes = label("Changes", "muted")
         self._rate.setToolTip(tip(_RATE_HINT))
         self._rate.chosen.connect(self._set_rate)
         self._trim = QComboBox(accessibleName="History")
@@ -61,11 +62,11 @@ class BlockFields(QWidget):
         self._lines = {name: self._line(name, title) for name, title in _LINES.items()}
         self._link = ElidedLabel(kind="small")
         self._unlink = button("Unlink to edit", lambda: self._set("Unlink", link=None), "link")
-        self._off = label("Switched off: not sent", "small", tone="warning")
-        choices = self._role, self._rate, self._trim, self._window, *self._checks.values()
+        rate = row(self._changes, self._rate, spacing=6)
+        choices = self._role, rate, self._trim, self._window, *self._checks.values()
         self.setLayout(
             column(
-                row(*choices, STRETCH, self._off, spacing=10),
+                row(*choices, STRETCH, spacing=10),
                 row(*self._lines.values()),
                 row(self._link, self._unlink),
                 spacing=6,
@@ -82,18 +83,19 @@ class BlockFields(QWidget):
         line.textEdited.connect(lambda text: self._set("Typing", field, **{field: text or None}))
         return line
 
-    def show_block(self, block: Block) -> None:
+    def show_block(self, block: Block, has_variables: bool) -> None:
         layout, kind = self._session.layout, block.kind
         conversation = conversation_of(layout)
         after_history = conversation and layout.index(block.id) > layout.index(conversation.id)
         problem = self._session.link_problems.get(block.id)
-        shown = replace(block, text="", turns=()), after_history, problem
+        shown = replace(block, text="", turns=()), after_history, problem, has_variables
         if shown == self._shown:
             return
         self._shown = shown
         talk = kind is Kind.CONVERSATION
         for widget, applies in (
             (self._role, kind in (Kind.TEXT, Kind.DOCUMENT, Kind.IMAGE, Kind.OTHER)),
+            (self._changes, not talk),
             (self._rate, not talk),
             (self._trim, talk),
             (self._window, talk and block.trim is not Trim.APPEND),
@@ -104,10 +106,10 @@ class BlockFields(QWidget):
             (self._lines["url"], is_media(block) and not block.data),
             (self._link, block.link),
             (self._unlink, block.link),
-            (self._off, not block.enabled),
         ):
             widget.setVisible(bool(applies))
         self._role.setCurrentIndex(list(Role).index(block.role))
+        self._rate.call_never("with variables" if has_variables else "never")
         self._rate.show_rate(block.rate or NEVER)
         self._trim.setCurrentIndex(list(_TRIMS).index(block.trim))
         with QSignalBlocker(self._window):

@@ -36,6 +36,7 @@ class BlockList(QListView):
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.selectionModel().currentChanged.connect(self._chosen)
         self.doubleClicked.connect(self.opened)
         session.changed.connect(self._show_layout)
@@ -151,6 +152,8 @@ class BlockList(QListView):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), colors().card)
         super().paintEvent(event)
         if self._dragged_to is None or self._pressed is None:
             return

@@ -144,7 +144,7 @@ class EditorCard(QFrame):
         title, self._names = "No blocks yet", ()
         if editing:
             title, pane, self._names = editing.name, self._content(editing), editing.variable_names
-            self._fields.show_block(editing)
+            self._fields.show_block(editing, bool(self._names))
         elif tab == Tab.SETTINGS:
             title, pane = "Request settings", self._settings
             self._settings.refresh()
@@ -187,7 +187,7 @@ class EditorCard(QFrame):
     def _show_counts(self) -> None:
         if (block := self._session.selected_block) is None:
             return
-        self._counts.show_counts(self._live.map, block.id, block.name)
+        self._counts.show_counts(self._live.map, block)
         if self._blocks.on_breakpoint:
             self._breakpoint.show_breakpoint(block, self._live.map)
 

@@ -12,10 +12,12 @@ from cachewright.widgets.session import Session
 
 # Counting more new text than this exactly takes long enough to show estimates first.
 _MUCH_TEXT = 10_000
+_MOST_PATCHES = 8  # blocks in one edit; for more, the worker is as quick
 
 
 class LiveMap(QObject):
     updated = Signal()
+    first_shown = Signal()  # for this document
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
@@ -46,8 +48,9 @@ class LiveMap(QObject):
         self._layout = new
         if new.traffic != old.traffic and replace(new, traffic=old.traffic) == old:
             return
-        if edits := edits_between(old, new):
-            self._uncounted += sum(len(text) for _, text in edits.values())
+        edits = edits_between(old, new)
+        self._uncounted += sum(len(text) for _, text in edits.values())
+        if 0 < len(edits) <= _MOST_PATCHES:
             self.map = patched(self.map, new, edits)
             self.updated.emit()
         self._run(estimate=self._uncounted > _MUCH_TEXT or len(new.targets) > len(self.map.rows))
@@ -64,10 +67,13 @@ class LiveMap(QObject):
         )
 
     def _show(self, result: CacheMap) -> None:
+        first = not self.map.rows
         self.map, self.problem, self._uncounted = result, "", 0
         if result.provisional:
             self._run(estimate=False)
         self.updated.emit()
+        if first:
+            self.first_shown.emit()
 
     def _fail(self, message: str) -> None:
         self.problem = message

@@ -131,6 +131,7 @@ class MapCard(Card):
                 command("Save map as PNG…", lambda: self._save("png")),
                 command("Save map as SVG…", lambda: self._save("svg")),
                 Action("Target", "Get Gemini's vocabulary…", self._get_vocabulary, separated=True),
+                Action("Target", "Your models and endpoints…", self._edit_own_models),
             ]
         )
         table.add(
@@ -142,7 +143,7 @@ class MapCard(Card):
         self._menu.aboutToShow.connect(
             lambda: heading.setText(row.label if (row := self.view.current_row) else "No model")
         )
-        for group in (items[1:5], items[5:8], [items[0], items[8]]):
+        for group in (items[1:5], items[5:8], [items[0], *items[8:]]):
             self._menu.addActions(group)
             self._menu.addSeparator()
 
@@ -169,6 +170,11 @@ class MapCard(Card):
         from cachewright.widgets.models.vocabulary import offer_gemini_vocabulary
 
         offer_gemini_vocabulary(self, self._session)
+
+    def _edit_own_models(self) -> None:
+        from cachewright.widgets.models.own_list import edit_own_models
+
+        edit_own_models(self, self._session)
 
     def _picture(self, use: Callable[[QWidget], object]) -> None:
         whole = MapView(titled=True)

@@ -2,23 +2,21 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from math import inf
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QStaticText
 
 from cachewright.app.analysis.map_rows import STRANDED, Flag, Row, Span, State
 from cachewright.widgets.theme import LIGHT, colors, font
 
 BAR_HEIGHT = 24  # everything on a bar grows in proportion to its height
-_NARROWEST = 3.0  # slivers of one color are drawn as one
+_SLIVER, _WIDEST_RUN = 6.0, 30.0  # slivers of one color are drawn together, up to this width
 _LEGEND = (*((state.value, state) for state in State), (STRANDED, None))
 
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
-
-class Piece(NamedTuple):
+class _Piece(NamedTuple):
     left: float
     right: float
     span: Span
@@ -29,38 +27,48 @@ def state_color(state: State) -> QColor:
     return QColor({State.READ: theme.read, State.WRITTEN: theme.written}.get(state, theme.plain))
 
 
-def write(
-    painter: QPainter, box: QRectF, text: str, color: str, align: Qt.AlignmentFlag = LEFT
-) -> float:
+@lru_cache(maxsize=1_024)
+def _shaped(text: str, font_spelled: str, room: float = inf) -> tuple[QStaticText, float, float]:
+    """Shaping text is most of the cost of a repaint, and most text stays the same."""
+    (face := QFont()).fromString(font_spelled)
+    face.setHintingPreference(font().hintingPreference())
+    metrics = QFontMetricsF(face)
+    text = " ".join(text.split())
+    if room < inf:
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+    shaped = QStaticText(text)
+    shaped.setTextFormat(Qt.TextFormat.PlainText)
+    return shaped, metrics.horizontalAdvance(text), metrics.height()
+
+
+def write(painter: QPainter, box: QRectF, text: str, color: str, *, right: bool = False) -> float:
     """One line in the painter's font, cut short to fit. Returns its width."""
-    metrics = QFontMetricsF(painter.font())
-    text = " ".join(text[:400].split())
-    if (width := metrics.horizontalAdvance(text)) > box.width():
-        text, width = (
-            metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width()),
-            box.width(),
-        )
-    painter.setPen(QColor(color))
-    painter.drawText(box, align, text)
+    key = text[:400], painter.font().toString()
+    shaped, width, height = _shaped(*key)
+    if width > box.width():
+        shaped, width, height = _shaped(*key, int(box.width()))
+    painter.setPen(color)
+    x = box.right() - width if right else box.left()
+    painter.drawStaticText(QPointF(x, round(box.center().y() - height / 2)), shaped)
     return width
 
 
-def pieces_of(row: Row, left: float, pixels_per_token: float) -> list[Piece]:
-    pieces: list[Piece] = []
+def _pieces_of(row: Row, left: float, pixels_per_token: float) -> list[_Piece]:
+    pieces: list[_Piece] = []
     start, held = left, None
     for span in row.spans:
         width = span.tokens * pixels_per_token
         if held and (
-            width >= _NARROWEST
-            or left - start >= 2 * _NARROWEST
+            width >= _SLIVER
+            or left - start >= _WIDEST_RUN
             or span.state is not held.state
             or span.stranded != held.stranded
         ):
-            pieces.append(Piece(start, left, held))
+            pieces.append(_Piece(start, left, held))
             start, held = left, None
         held = held or span
         left += width
-    return [*pieces, Piece(start, left, held)] if held else pieces
+    return [*pieces, _Piece(start, left, held)] if held else pieces
 
 
 def paint_bar(
@@ -75,7 +83,7 @@ def paint_bar(
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     unit, per_token = track.height() / BAR_HEIGHT, track.width() / max(scale, 1)
-    pieces = pieces_of(row, track.left(), per_token)
+    pieces = _pieces_of(row, track.left(), per_token)
     _paint_pieces(painter, track, pieces, unit)
     painter.setFont(font(round(12 * unit)))
     labelled = set()
@@ -91,7 +99,7 @@ def paint_bar(
     painter.restore()
 
 
-def _paint_pieces(painter: QPainter, track: QRectF, pieces: list[Piece], unit: float) -> None:
+def _paint_pieces(painter: QPainter, track: QRectF, pieces: list[_Piece], unit: float) -> None:
     fills = {state: state_color(state) for state in State}
     top, height = track.top(), track.height()
     painter.setPen(Qt.PenStyle.NoPen)
@@ -121,7 +129,7 @@ def hatch(painter: QPainter, box: QRectF, unit: float = 1.0) -> None:
     painter.setClipRect(box, Qt.ClipOperation.IntersectClip)
     painter.translate(box.topLeft())
     painter.setPen(QPen(QColor(colors().stranded), unit))
-    step = 5 * unit
+    step = 6 * unit
     painter.drawLines(_diagonals(int((box.width() + box.height()) / step) + 1, step, box.height()))
     painter.restore()
 

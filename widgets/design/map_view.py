@@ -1,5 +1,7 @@
 """The cache map: a bar per target, on one token scale."""
 
+from itertools import accumulate
+
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
@@ -8,11 +10,9 @@ from cachewright.app.analysis.map_rows import CacheMap, Flag, Row, Span
 from cachewright.widgets.design import map_words
 from cachewright.widgets.design.map_painter import (
     BAR_HEIGHT,
-    RIGHT,
     legend_width,
     paint_bar,
     paint_legend,
-    pieces_of,
     write,
 )
 from cachewright.widgets.parts.basics import tip
@@ -38,6 +38,7 @@ class MapView(QWidget):
         self._top = 40 if titled else 0
         self._margin = 16 if titled else 2
         self.setAccessibleName("Cache map")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     @property
@@ -83,10 +84,13 @@ class MapView(QWidget):
         if at.y() < track.top():
             near = (f for f in row.flags if -5 < at.x() - self.point_at(index, f.tokens).x() < 10)
             return index, next(near, None)
-        pieces = pieces_of(row, track.left(), track.width() / self._scale())
-        under = [p for p in pieces if p.left - 1 <= at.x() <= p.right + 1]
-        narrowest = min(under, key=lambda piece: piece.right - piece.left, default=None)
-        return index, narrowest.span if narrowest and at.y() <= track.bottom() else None
+        # A pixel or so of slack lets the pointer find a block too small to see.
+        per_pixel = self._scale() / track.width()
+        token, slack = (at.x() - track.left()) * per_pixel, 1.5 * per_pixel
+        ends = zip(row.spans, accumulate(span.tokens for span in row.spans), strict=True)
+        under = (span for span, end in ends if end - span.tokens - slack <= token <= end + slack)
+        smallest = min(under, key=lambda span: span.tokens, default=None)
+        return index, smallest if at.y() <= track.bottom() else None
 
     def story_at(self, at: QPointF) -> str:
         if not (hit := self._hit(at)):
@@ -100,6 +104,7 @@ class MapView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            painter.fillRect(event.rect(), colors().card)
             self.paint_picture(painter, event.rect())
 
     def paint_picture(self, painter: QPainter, region: QRect | None = None) -> None:
@@ -152,14 +157,16 @@ class MapView(QWidget):
             x = track.left() + (row.minimum or 0) * track.width() / self._scale()
             if row.minimum:
                 painter.setPen(QPen(QColor(theme.text), 1.6))
-                painter.drawLine(QLineF(x, track.bottom() - 4, x, track.bottom() + 11))
+                painter.drawLine(QLineF(x, track.bottom() - 2, x, track.bottom() + 11))
             before = QRectF(free.left(), free.top(), x - 5 - free.left(), 14)
             after = QRectF(x + 5, free.top(), free.right() - x - 5, 14)
             if after.width() > 280:
                 free = after.adjusted(write(painter, after, caption, ink) + 24, 0, 0, 0)
             else:
-                free = before.adjusted(0, 0, -write(painter, before, caption, ink, RIGHT) - 24, 0)
-        write(painter, free, map_words.aside(row), theme.muted, RIGHT)
+                free = before.adjusted(
+                    0, 0, -write(painter, before, caption, ink, right=True) - 24, 0
+                )
+        write(painter, free, map_words.aside(row), theme.muted, right=True)
 
     # Mouse and keyboard
 
@@ -218,8 +225,7 @@ def _tone(gain: float | None, least: float) -> str:
 def _two_lines(
     painter: QPainter, box: QRectF, first: tuple[str, str], second: tuple[str, str], right: bool
 ) -> None:
-    align = {"align": RIGHT} if right else {}
     painter.setFont(font(13, bold=True))
-    write(painter, box, *first, **align)
+    write(painter, box, *first, right=right)
     painter.setFont(font(12))
-    write(painter, box.translated(0, 18), *second, **align)
+    write(painter, box.translated(0, 18), *second, right=right)

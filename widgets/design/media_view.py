@@ -49,11 +49,11 @@ class MediaView(QWidget):
         if (source := (block.data, block.url)) == self._source:
             return
         self._source = source
-        self._session.jobs.cancel("preview")
+        self._session.jobs.cancel("media")
         if block.data:
             self._show(Preview("Reading the file…"))
             self._session.jobs.run(
-                "preview",
+                "media",
                 preview,
                 block.data,
                 block.kind,

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from cachewright.app.layout.file import SUFFIX
@@ -87,6 +87,7 @@ class DesignPage(QWidget):
             lambda block_id: self.blocks.choose(block_id, on_breakpoint=True)
         )
         session.changed.connect(self._fit_targets)
+        self.live.first_shown.connect(self._open_on_culprit)
 
     def _list_card(self) -> Card:
         card = Card("Blocks")
@@ -102,6 +103,17 @@ class DesignPage(QWidget):
         card.body.setSpacing(2)
         card.setMinimumWidth(260)
         return card
+
+    def _open_on_culprit(self) -> None:
+        """A layout opens on the block that spoils its cache, unless the user has begun already."""
+        session, row = self._session, self.live.primary
+        untouched = not session.undo_stack.undo_label and self.editor.text.selection() == (0, 0)
+        if row and row.culprit and untouched and session.selected == session.layout.blocks[0].id:
+            session.select(row.culprit)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.focusWidget() is None:
+            self.blocks.setFocus()
 
     def _show_menu(self, at: QPoint) -> None:
         self._menu.popup(self.blocks.viewport().mapToGlobal(at))

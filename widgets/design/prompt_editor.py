@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from PySide6.QtCore import QEvent
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QTextEdit
 
 from cachewright.app.layout.variables import mentions
@@ -26,6 +26,7 @@ class PromptEditor(TextView):
         self._marked = False
         self.setAccessibleName(name)
         self.setProperty("kind", "bare" if bare else "")
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, bare)
         self.setFont(code_font())
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self.setMinimumHeight(40)
@@ -76,6 +77,13 @@ class PromptEditor(TextView):
             yield *found.span(), theme.warning, theme.warning_soft
         if self.spotlight:
             yield *self.spotlight, theme.text, theme.danger_border
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Filling the paper here spares the cards behind it a repaint on every key."""
+        if self.viewport().testAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent):
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(event.rect(), colors().card)
+        super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -23,11 +23,11 @@ _TITLES = {_ONE_OF: "one of…", _OTHER_CLOCK: "every…"}
 class RateBox(QWidget):
     chosen = Signal()  # by the user; the choice is `rate`
 
-    def __init__(self, name: str, never: str = "never") -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
         self.rate = NEVER
         self._kind = QComboBox(accessibleName=name, maxVisibleItems=len(_RATES))
-        self._kind.addItems([never, *(_TITLES.get(rate, str(rate)) for rate in _RATES[1:])])
+        self._kind.addItems([_TITLES.get(rate, str(rate)) for rate in _RATES])
         self._number = QSpinBox(minimum=1, maximum=99_999_999, keyboardTracking=False)
         self._number.setAccessibleName(f"{name}: how many")
         self._number.setFixedWidth(92)
@@ -35,6 +35,9 @@ class RateBox(QWidget):
         self._kind.activated.connect(lambda index: self._choose(_RATES[index], _RATES[index]))
         self._number.valueChanged.connect(self._number_typed)
         self._show(NEVER, NEVER)
+
+    def call_never(self, title: str) -> None:
+        self._kind.setItemText(0, title)
 
     def show_rate(self, rate: Rate) -> None:
         if rate != self.rate:
