@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from cachewright.app.core.errors import UserError
+from cachewright.app.core.files import decode
 from cachewright.app.core.target import Target
 from cachewright.app.core.wording import plural
 from cachewright.app.importers.content import (
@@ -27,6 +28,7 @@ from cachewright.app.importers.sources import Source, opened, read_whole
 from cachewright.app.importers.tool_lists import tools_in
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.edits import pin_baseline
+from cachewright.app.layout.file import SIZE_LIMIT, parse_layout, starts_like_layout
 from cachewright.app.layout.links import LINK_LIMIT
 from cachewright.app.layout.traffic import Arrivals, Traffic
 
@@ -55,6 +57,9 @@ def import_source(source: Source, name: str, choices: Choices | None = None) -> 
         if media_type := media_type_of(stream.peek()):
             data = read_whole(stream, name, LINK_LIMIT)
             return _of_content(media_content(data, media_type, name, choices), name)
+        if starts_like_layout(stream.peek()):
+            layout = parse_layout(decode(read_whole(stream, name, SIZE_LIMIT), name), name)
+            return Imported((Candidate(layout, f"the layout “{layout.title}”"),))
         if isinstance(source, Path) and not source.is_file():
             source = read_whole(stream, name, WHOLE_LIMIT)  # a pipe cannot be read twice
     problems: list[Problem] = []

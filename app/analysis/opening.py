@@ -1,6 +1,5 @@
 """Whatever a command or the window is given as FILE."""
 
-import re
 import sys
 from collections.abc import Container
 from dataclasses import dataclass, field
@@ -10,10 +9,14 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import decode
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.examples import EXAMPLE_PREFIX, read_example
-from cachewright.app.layout.file import SIZE_LIMIT, is_layout_file, parse_layout, read_layout
+from cachewright.app.layout.file import (
+    SIZE_LIMIT,
+    is_layout_file,
+    parse_layout,
+    read_layout,
+    starts_like_layout,
+)
 from cachewright.app.layout.links import refresh_links
-
-_LAYOUT_START = re.compile(rb"(\xef\xbb\xbf)?(\s*(#.*|---)\r?\n)*\s*cachewright: *\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +51,7 @@ def read_source(source: str) -> Layout | Path | bytes:
     data = sys.stdin.buffer.read(SIZE_LIMIT + 1)
     if len(data) > SIZE_LIMIT:
         raise UserError(f"Standard input is over {SIZE_LIMIT // 2**20} MB. Name the file instead.")
-    if _LAYOUT_START.match(data[:2000]):
+    if starts_like_layout(data):
         return parse_layout(decode(data, "standard input"), "standard input")
     return data
 

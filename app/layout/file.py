@@ -1,5 +1,6 @@
 """The layout file: one versioned YAML document whose texts survive byte for byte."""
 
+import re
 from collections import Counter
 from dataclasses import MISSING, fields, is_dataclass
 from enum import Enum
@@ -19,10 +20,15 @@ SUFFIX = ".cachewright.yaml"
 FORMAT_VERSION = 1
 SIZE_LIMIT = 256 * 2**20
 _VERSION_KEY = "cachewright"
+_START = re.compile(rb"(\xef\xbb\xbf)?(\s*+(#.*+|---))*+\s*+cachewright: *\d")
 
 
 def is_layout_file(path: Path) -> bool:
     return path.suffix.lower() in {".yaml", ".yml"}
+
+
+def starts_like_layout(data: bytes) -> bool:
+    return bool(_START.match(data, 0, 2_000))
 
 
 def read_layout(path: Path) -> Layout:

@@ -18,7 +18,13 @@ class Changes(StrEnum):
     REQUEST = "request"
 
 
-_CLOCK_NAMES = {604_800: "weekly", 86_400: "daily", 3_600: "hourly", 60: "every minute"}
+_CLOCK_NAMES = {
+    604_800: "weekly",
+    86_400: "daily",
+    3_600: "hourly",
+    60: "every minute",
+    1: "every second",
+}
 
 
 @dataclass(frozen=True, slots=True)

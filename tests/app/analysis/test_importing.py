@@ -14,6 +14,7 @@ from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.importers.content import Choices
 from cachewright.app.layout.document import Kind
+from cachewright.app.layout.examples import read_example
 from cachewright.app.layout.file import dump_layout
 from cachewright.app.wire.render import render
 from tests.app.importers.samples import HANDBOOK, body, iso, log, timed
@@ -59,7 +60,7 @@ def test_names_in_code_become_variables():
     result = imported(PYTHON)
     layout = result.candidates[0].layout
     assert {v.name: str(v.rate) for v in layout.variables} == {
-        "current_time": "every 1 second",
+        "current_time": "every second",
         "user_name": "per user",
         "question": "every request",
     }
@@ -261,3 +262,9 @@ def test_mangled_input_raises_nothing_but_a_message(text, edits):
 )
 def test_odd_records_raise_nothing_but_a_message(records):
     imports_or_is_refused(log(base | odd for base, odd in records))
+
+
+def test_a_pasted_layout_opens_as_itself():
+    layout = read_example("support-bot")
+    pasted = f"# shared with me\r\n---\n{dump_layout(layout)}".encode()
+    assert import_source(pasted, "Pasted text").candidates[0].layout == layout
