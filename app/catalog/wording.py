@@ -72,7 +72,7 @@ def details(model: Model, today: date) -> list[str]:
             f"Batches cost {price(rates.batch.input)} in and {price(rates.batch.output)} out."
         )
     if model.explicit_objects:
-        said.append(f"Hourly storage for cache objects: {price(rates.storage_per_hour)}.")
+        said.append(f"Storage for a cache object, per hour: {price(rates.storage_per_hour)}.")
     if not model.tokenizer_is_own:
         said.append("Its tokenizer is not known, so counts are estimates.")
     if stale := model.stale(today):
@@ -96,7 +96,7 @@ def _minimum(model: Model) -> str:
 
 def _lifetimes(model: Model) -> str:
     if model.mechanism is Mechanism.GEMINI_IMPLICIT:
-        return "implicit, any" if model.explicit_objects else "implicit"
+        return "you set it" if model.explicit_objects else "not stated"
     both = dict.fromkeys(filter(None, (model.short_seconds, model.long_seconds)))
     promise = "" if model.mechanism.takes_markers else "≈"
     return ", ".join(promise + lifetime(seconds) for seconds in both) or "–"

@@ -5,7 +5,10 @@ from cachewright.app.tokens.counter import Counter
 from cachewright.app.tokens.estimate import estimate
 
 EXACT_ALLOWANCE = 100_000  # characters: a third of a second with the slowest tokenizer
-_MOST_SEEN = 250_000
+_MOST_SEEN = 150_000
+# Characters that take about two seconds to tokenize.
+_EFFORT_STEP = {Tokenizer.CLAUDE_OLD: 600_000, Tokenizer.CLAUDE_NEW: 600_000}
+_USUAL_EFFORT_STEP = 12_000_000
 _SAMPLE = 1_024
 
 
@@ -14,6 +17,8 @@ class LogCounter(Counter):
 
     The first `allowance` characters of new text are counted exactly in any case, so a small log
     has no estimate in it, and the opening request of a large one agrees with those that follow.
+    With each step of effort spent, text must recur twice as often to be counted, so that megabytes
+    of rarely reused passages do not take minutes.
     """
 
     def __init__(self, allowance: int = EXACT_ALLOWANCE) -> None:
@@ -21,8 +26,9 @@ class LogCounter(Counter):
         self.counted_tokens = 0  # the sum of all answers
         self.estimated_tokens = 0  # the part of it that was one-off text
         self._allowance = allowance
-        self._seen: set[int] = set()
-        self._seen_earlier: set[int] = set()
+        self._effort = 0.0
+        self._seen: dict[int, int] = {}
+        self._seen_earlier: dict[int, int] = {}
 
     @property
     def estimated_share(self) -> float:
@@ -39,7 +45,7 @@ class LogCounter(Counter):
         at = -1
         for _ in range(known.count(None)):
             at = known.index(None, at + 1)
-            if self._deserves_counting(chunks[at]):
+            if self._deserves_counting(chunks[at], tokenizer):
                 reused.append(chunks[at])
             else:
                 one_off.append(chunks[at][1:])
@@ -50,14 +56,16 @@ class LogCounter(Counter):
         self.counted_tokens += round(exact) + guessed
         return round(exact) + guessed
 
-    def _deserves_counting(self, chunk: str) -> bool:
+    def _deserves_counting(self, chunk: str, tokenizer: Tokenizer) -> bool:
         if self._allowance > 0:
             self._allowance -= len(chunk)
             return True
         key = hash(chunk)
-        if key in self._seen or key in self._seen_earlier:
+        sightings = self._seen.get(key, self._seen_earlier.get(key, 0)) + 1
+        if sightings >= 2 ** (1 + int(self._effort)):
+            self._effort += len(chunk) / _EFFORT_STEP.get(tokenizer, _USUAL_EFFORT_STEP)
             return True
         if len(self._seen) >= _MOST_SEEN:
-            self._seen_earlier, self._seen = self._seen, set()
-        self._seen.add(key)
+            self._seen_earlier, self._seen = self._seen, {}
+        self._seen[key] = sightings
         return False

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cachewright.app.catalog.model import Tokenizer
 from cachewright.app.core.folders import cache_folder
 from cachewright.app.core.progress import Cancelled, listening
-from cachewright.app.tokens import store, vocabularies
+from cachewright.app.tokens import log_counter, store, vocabularies
 from cachewright.app.tokens.chunks import SHORTEST, UNBROKEN_LIMIT, Chunker, cut
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.tokens.estimate import estimate
@@ -211,3 +211,13 @@ def test_a_large_log_counts_what_is_reused_and_estimates_the_rest(tokenized):
     assert 0.5 < counter.estimated_share < 0.6
     assert counts[-1] == pytest.approx(whole_count(O200K)(requests[-1]), rel=0.1)
     assert counter.counted_tokens == sum(counts)
+
+
+def test_past_a_step_of_effort_only_much_reused_text_is_counted(tokenized, monkeypatch):
+    monkeypatch.setattr(log_counter, "_USUAL_EFFORT_STEP", 10_000)
+    counter, handbook = LogCounter(allowance=0), prose(3_000, seed=99)
+    for n in range(40):
+        counter.count(prose(5_000, seed=n // 2), O200K)
+    assert sum(map(len, tokenized)) < 12_000
+    counts = [counter.count(handbook, O200K) for _ in range(4)]
+    assert counts[-1] == whole_count(O200K)(handbook)
