@@ -91,6 +91,7 @@ def pick_file(path):
 
     def step(dialog):
         assert isinstance(dialog, QFileDialog)
+        dialog.setDirectory(str(path.parent))  # Qt may shorten the text to the bare name
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.findChild(QListView, "listView").clearSelection()  # it would win over the text
         dialog.accept()
