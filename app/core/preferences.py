@@ -20,6 +20,7 @@ class Preferences:
     last: str = ""  # the layout or example that was open
     recent: list[str] = field(default_factory=list)
     allowed_links: list[str] = field(default_factory=list)  # files the user linked themselves
+    hide_prompt_text: bool = False  # while presenting
 
 
 def _path() -> Path:
