@@ -1,8 +1,11 @@
 """Counting a log that is too large to tokenize whole."""
 
+from typing import NamedTuple
+
 from cachewright.app.catalog.model import Tokenizer
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.tokens.estimate import estimate
+from cachewright.app.tokens.memo import Memo
 
 EXACT_ALLOWANCE = 100_000  # characters: a third of a second with the slowest tokenizer
 _MOST_SEEN = 150_000
@@ -10,6 +13,32 @@ _MOST_SEEN = 150_000
 _EFFORT_STEP = {Tokenizer.CLAUDE_OLD: 600_000, Tokenizer.CLAUDE_NEW: 600_000}
 _USUAL_EFFORT_STEP = 12_000_000
 _SAMPLE = 1_024
+_EDGE = 48
+_LONGEST_DETAIL = 1_024
+
+
+class _Frame(NamedTuple):
+    """The counted text around one changing chunk, such as a prompt around its timestamp."""
+
+    before: str  # runs two characters past its cut, which depends on them
+    after: str
+    tokens: float
+
+    def detail_of(self, text: str) -> str | None:
+        start, stop = max(len(self.before) - 3, 0), len(text) - len(self.after) + 1
+        fits = 3 < stop - start <= _LONGEST_DETAIL
+        if fits and text.startswith(self.before) and text.endswith(self.after):
+            return text[start:stop]
+        return None
+
+
+def _frame_of(text: str, chunks: list[str], known: list[float | None]) -> _Frame | None:
+    if known.count(None) != 1 or known[-1] is None:
+        return None
+    index = known.index(None)
+    start = sum(map(len, chunks[:index])) - index
+    after = text[start + len(chunks[index]) - 1 :]
+    return _Frame(text[: start + 3] if index else "", after, sum(filter(None, known)))
 
 
 class LogCounter(Counter):
@@ -27,6 +56,7 @@ class LogCounter(Counter):
         self.estimated_tokens = 0  # the part of it that was one-off text
         self._allowance = allowance
         self._effort = 0.0
+        self._frames: Memo[_Frame] = Memo(8_000_000)
         self._seen: dict[int, int] = {}
         self._seen_earlier: dict[int, int] = {}
 
@@ -38,8 +68,15 @@ class LogCounter(Counter):
         if not text:
             return 0
         counts = self._current(tokenizer)
-        chunks = self._chunks(text)
-        known = list(map(counts.chunks.get, chunks))
+        edge = f"{counts.method.name} {text[-_EDGE:]}"
+        frame = self._frames.get(edge)
+        if frame and (detail := frame.detail_of(text)):
+            chunks, known = [detail], [counts.chunks.get(detail), frame.tokens]
+        else:
+            chunks = self._chunks(text)
+            known = list(map(counts.chunks.get, chunks))
+            if frame := _frame_of(text, chunks, known):
+                self._frames.keep(edge, frame, len(text))
         exact = self._first(text, counts) + sum(filter(None, known))
         reused, one_off = [], []
         at = -1

@@ -221,3 +221,11 @@ def test_past_a_step_of_effort_only_much_reused_text_is_counted(tokenized, monke
     assert sum(map(len, tokenized)) < 12_000
     counts = [counter.count(handbook, O200K) for _ in range(4)]
     assert counts[-1] == whole_count(O200K)(handbook)
+
+
+@given(st.sampled_from(KINDS), st.sampled_from([0, 0.5]), st.lists(AWKWARD, min_size=3, max_size=6))
+def test_versions_of_a_prompt_in_a_log_equal_a_whole_recount(kind, place, details):
+    counter, whole = LogCounter(), whole_count(O200K)
+    for detail in details:
+        text = edited(kind(3_000), place, 0, detail)
+        assert counter.count(text, O200K) == whole(text)
