@@ -31,6 +31,10 @@ class BlockDelegate(QStyledItemDelegate):
         if entry.line is Line.SECTION:
             painter.setFont(font(11, bold=True))
             write(painter, box.adjusted(4, 2, 0, 0), entry.title.upper(), colors().muted)
+            if index.row() == 0 and (rows := self._model.map.rows):
+                painter.setFont(font(11))
+                counted = f"tokens on {rows[0].label}"
+                write(painter, box.adjusted(80, 2, -9, 0), counted, colors().muted, right=True)
         elif entry.line is Line.BREAKPOINT:
             self._paint_breakpoint(painter, box, entry, selected, hovered)
         else:

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from cachewright.app.analysis.map_rows import View
@@ -12,8 +11,8 @@ from cachewright.app.core.target import Target
 from cachewright.app.layout import edits
 from cachewright.app.layout.document import Layout
 from cachewright.widgets.actions import Action
+from cachewright.widgets.design.legend import Legend
 from cachewright.widgets.design.live_map import LiveMap
-from cachewright.widgets.design.map_painter import legend_width, paint_legend
 from cachewright.widgets.design.map_view import ROW_HEIGHT, MapView
 from cachewright.widgets.parts.basics import (
     Card,
@@ -36,17 +35,6 @@ _KEY = (
 )
 
 
-class Legend(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFixedSize(round(legend_width()), 24)
-        self.setToolTip(tip(_KEY))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            paint_legend(painter, QRectF(self.rect()))
-
-
 class MapCard(Card):
     body_requested = Signal(str)  # a target's id
 
@@ -66,7 +54,8 @@ class MapCard(Card):
         self.header.insertSpacing(1, 8)
         self.header.insertWidget(2, self._switch)
         self.header.insertWidget(3, self._status)
-        for widget in (Legend(), button("+ Add model", self._add_targets, "link"), more):
+        (legend := Legend()).setToolTip(tip(_KEY))
+        for widget in (legend, button("+ Add model", self._add_targets, "link"), more):
             self.header.addWidget(widget)
         self._area = scrolling(column(self._empty, self.view, spacing=0))
         self.body.addWidget(self._area, 1)

@@ -174,17 +174,20 @@ def _paint_flag(painter: QPainter, x: float, track: QRectF, flag: Flag, unit: fl
         painter.drawPolygon([QPointF(x, top), tip, QPointF(x, top + 8 * unit)])
 
 
-def legend_width(pixels: int = 12) -> float:
+def legend_width(pixels: int = 12, *, stranded: bool = True) -> float:
     metrics = QFontMetricsF(font(pixels))
-    return sum(metrics.horizontalAdvance(text) + 2.9 * pixels for text, _ in _LEGEND)
+    texts = (text for text, state in _LEGEND if state or stranded)
+    return sum(metrics.horizontalAdvance(text) + 2.9 * pixels for text in texts)
 
 
-def paint_legend(painter: QPainter, box: QRectF, pixels: int = 12) -> None:
+def paint_legend(
+    painter: QPainter, box: QRectF, pixels: int = 12, *, stranded: bool = True
+) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setFont(font(pixels))
     x = box.left()
-    for text, state in _LEGEND:
+    for text, state in _LEGEND if stranded else _LEGEND[:-1]:
         swatch = QRectF(x, box.center().y() - pixels / 2, pixels, pixels)
         if state:
             painter.setPen(Qt.PenStyle.NoPen)

@@ -34,7 +34,7 @@ class MapView(QWidget):
         super().__init__()
         self.map = CacheMap()
         self.selected: str | None = None
-        self._current = 0
+        self._current: str | None = None  # the target that the user last pointed at
         self._top = 40 if titled else 0
         self._margin = 16 if titled else 2
         self.setAccessibleName("Cache map")
@@ -44,7 +44,7 @@ class MapView(QWidget):
     @property
     def current_row(self) -> Row | None:
         rows = self.map.rows
-        return rows[min(self._current, len(rows) - 1)] if rows else None
+        return next((r for r in rows if r.target_id == self._current), rows[0] if rows else None)
 
     def show_map(self, shown: CacheMap) -> None:
         self.map = shown
@@ -123,7 +123,7 @@ class MapView(QWidget):
     def _paint_row(self, painter: QPainter, row: Row, track: QRectF) -> None:
         theme = colors()
         name = QRectF(self._margin, track.top() - 4, _NAME_WIDTH - 10, 18)
-        focused = self.hasFocus() and row is self.current_row
+        focused = row.target_id == self._current or (self.hasFocus() and row is self.current_row)
         ink = theme.accent if focused else theme.text
         _two_lines(painter, name, (row.label, ink), (map_words.total(row), theme.muted), False)
         price = QRectF(self.width() - self._margin - _COST_WIDTH, name.top(), _COST_WIDTH, 18)
@@ -178,7 +178,7 @@ class MapView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if hit := self._hit(event.position()):
-            self._current, thing = hit
+            self._current, thing = self.map.rows[hit[0]].target_id, hit[1]
             if isinstance(thing, Flag) and thing.block and not thing.automatic:
                 self.breakpoint_chosen.emit(thing.block)
             elif thing and thing.block:
@@ -195,23 +195,24 @@ class MapView(QWidget):
             super().keyPressEvent(event)
         elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             step = 1 if key == Qt.Key.Key_Down else -1
-            self._current = (self.map.rows.index(row) + step) % len(self.map.rows)
-            self.row_reached.emit(self.track(self._current).toRect())
-            self._say(map_words.row_story(self.map.rows[self._current]))
+            index = (self.map.rows.index(row) + step) % len(self.map.rows)
+            self._current = (row := self.map.rows[index]).target_id
+            self.row_reached.emit(self.track(index).toRect())
+            self._say(row, map_words.row_story(row))
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and (blocks := list(row.counts)):
             step = 1 if key == Qt.Key.Key_Right else -1
             place = blocks.index(self.selected) + step if self.selected in blocks else 0
             self.block_chosen.emit(block := blocks[place % len(blocks)])
             if span := row.block_spans().get(block):
-                self._say(map_words.span_story(row, span, self.map.names))
+                self._say(row, map_words.span_story(row, span, self.map.names))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.target_opened.emit()
         else:
             super().keyPressEvent(event)
 
-    def _say(self, story: str) -> None:
+    def _say(self, row: Row, story: str) -> None:
         self.setAccessibleDescription(story)
-        corner = self.track(min(self._current, len(self.map.rows) - 1)).bottomLeft().toPoint()
+        corner = self.track(self.map.rows.index(row)).bottomLeft().toPoint()
         QToolTip.showText(self.mapToGlobal(corner), tip(story), self)
         self.update()
 

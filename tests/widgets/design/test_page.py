@@ -77,7 +77,7 @@ def drop(widget, *paths):
     window = widget.window()
     at = widget.mapTo(window, widget.rect().center())
     how = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(at, *how))
+    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(QPointF(at), *how))
     QApplication.sendEvent(window.windowHandle(), QDropEvent(QPointF(at), *how))
     settle(window)
 
@@ -136,9 +136,9 @@ def test_the_example_opens_on_its_flaw(page):
 
 
 def test_the_list_is_a_sound_model(page, qtmodeltester):
-    qtmodeltester.check(page.blocks.blocks)
+    qtmodeltester.check(page.blocks.blocks, force_py=True)
     choose(page.window(), "Duplicate")
-    qtmodeltester.check(page.blocks.blocks)
+    qtmodeltester.check(page.blocks.blocks, force_py=True)
     model = page.blocks.blocks
     titles = [model.index(n).data() for n in range(model.rowCount())]
     assert titles[:5] == [
