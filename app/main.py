@@ -4,11 +4,13 @@ import sys
 from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cachewright.app.core.errors import UserError
 
 if TYPE_CHECKING:
+    from cachewright.app.analysis.savings import Story
+    from cachewright.app.analysis.savings_report import Report
     from cachewright.app.cli.window import WindowRequest
 
 COMMANDS = {
@@ -30,8 +32,10 @@ def _open_window(request: "WindowRequest") -> int:
     return launch(request.source, request.page, request.screenshot, request.theme, request.size)
 
 
-def _write_report(report: Any, path: Path) -> None:
-    raise UserError("The report is not built yet.")
+def _write_report(report: "Report", path: Path) -> "Story":
+    from cachewright.widgets.report.writer import write_report
+
+    return write_report(report, path)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,0 +1,180 @@
+"""The report's appendix, and its figures as CSV."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cachewright.app.analysis import savings_words as words
+from cachewright.app.analysis.compare_arithmetic import Figure, bill_lines, explain, hit_notes
+from cachewright.app.analysis.savings import MONTHS, Story, total
+from cachewright.app.analysis.savings_proof import Proof
+from cachewright.app.calls.runs import Status
+from cachewright.app.calls.summary import predicted_counts, reported_counts, seconds
+from cachewright.app.catalog.cost import rates_for
+from cachewright.app.catalog.wording import price, sources
+from cachewright.app.core.assumptions import ASSUMED
+from cachewright.app.core.spreadsheet import text_cell
+from cachewright.app.core.wording import duration, money, percent, tokens
+
+_MOST_RUNS = 3
+
+
+class Table(NamedTuple):
+    title: str
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+    text_columns: int = 1  # the rest are figures
+    totalled: bool = False
+
+
+def appendix(story: Story) -> dict[str, list[Table]]:
+    measured = [proof for proof in story.proofs if proof.measured][:_MOST_RUNS]
+    unmeasured = (
+        "No test calls of this prompt are on record. Every figure in this report is a prediction,"
+        " and time to first token, which can only be measured, is left out."
+    )
+    return {
+        "Changes made": [_changes(story)],
+        "Assumptions": [_assumptions(story)],
+        "The models": [_models(story)],
+        "Prices": [_prices(story)],
+        "Measured calls": [*map(_calls, measured)] or [Table("", (), (), [unmeasured])],
+        f"The arithmetic, on {story.outlook.row.label}": list(_arithmetic(story)),
+    }
+
+
+def _changes(story: Story) -> Table:
+    priced = any(change.saving is not None for change in story.changes)
+    rows = [(c.words, money(c.saving))[: 1 + priced] for c in story.changes]
+    notes = [words.origin(story), *(change.caution for change in story.changes if change.caution)]
+    notes += [] if rows else [words.NOTHING_CHANGED[story.proposed]]
+    return Table("", ("Change", "Saves a month")[: 1 + priced], rows, notes)
+
+
+def _assumptions(story: Story) -> Table:
+    traffic, row, assumptions = story.traffic, story.outlook.row, story.layout.assumptions
+    rows = [
+        ("Calls a month", tokens(traffic.calls_per_month)),
+        ("Users", tokens(traffic.users)),
+        ("Calls in a conversation", tokens(traffic.turns)),
+        ("Time between them", duration(traffic.gap_seconds) if traffic.turns > 1 else "–"),
+        ("Input tokens a call, on average", tokens(row.tokens_per_call, estimated=row.estimated)),
+        ("Output tokens a call", tokens(traffic.output_tokens)),
+    ]
+    for name, (label, _, most) in ASSUMED.items():
+        value = getattr(assumptions, name)
+        rows.append((label, percent(value) if most == 1 else f"{value:,.10g}"))
+    notes = hit_notes(row, row.bill, traffic, assumptions) if row.bill else []
+    year = (
+        f"A year is {MONTHS} such months. Taxes, discounts and the work of changing are left out."
+    )
+    return Table("", ("Assumption", "Value"), rows, [*notes, *words.cautions(story), year])
+
+
+def _models(story: Story) -> Table:
+    rows = [
+        (
+            each.row.label,
+            percent(each.row.hit_rate),
+            *(money(total(cost)) for cost in (each.uncached, each.today, each.after)),
+            " to ".join(dict.fromkeys(map(money, each.row.cost_range or (None,)))),
+        )
+        for each in story.outlooks
+    ]
+    notes = [
+        "Monthly costs. The hit rate is the share of input tokens read from the cache. The range"
+        " runs from the most to the fewest hits that the provider’s rules allow.",
+        *(f"{row.label}: {row.problem}" for row in story.comparison.rows if row.problem),
+    ]
+    return Table("", ("Model", "Hit rate", "No caching", "Today", "After", "Range"), rows, notes)
+
+
+def _prices(story: Story) -> Table:
+    rows, notes = [], [f"US dollars for a million tokens{' in a batch' * story.traffic.batch}."]
+    for row in story.comparison.rows:
+        if row.route:
+            model = row.route.model
+            rates = rates_for(model.rates, 0, batch=story.traffic.batch)
+            long = price(rates.write_long) if row.route.mechanism.takes_markers else "–"
+            usual = map(price, (rates.input, rates.read, rates.write_short))
+            checked = str(model.rates.checked or "–")
+            rows.append((row.label, *usual, long, price(rates.output), checked))
+            notes.append(f"{row.label}. {'. '.join(sources(model)) or 'No source is known'}.")
+    headers = "Model", "Input", "Read", "Write", "Long write", "Output", "Checked"
+    return Table("", headers, rows, notes)
+
+
+def _calls(proof: Proof) -> Table:
+    """Replies and error messages can quote the prompt, so neither is printed."""
+    rows = []
+    for call in proof.calls:
+        sent, read, written, _ = reported_counts(call)
+        figures = sent, read, written, money(call.cost), seconds(call.first_token_seconds)
+        if call.status is not Status.DONE:
+            figures = "not sent" if call.status is Status.PLANNED else call.status, "", "", "", ""
+        rows.append((proof.run.name_of(call), predicted_counts(call)[1], *figures))
+    headers = "Call", "Predicted read", "Input", "Read", "Written", "Cost", "First token"
+    notes = [f"{words.proof_lead(proof)} {words.proof_headline(proof)}.", proof.summary.latency]
+    return Table(f"{proof.badge}: {proof.model}", headers, rows, [n for n in notes if n])
+
+
+def _arithmetic(story: Story) -> Iterator[Table]:
+    outlook, headers = story.outlook, ("Item", "Working", "Result")
+    bills = {"No caching": Figure.UNCACHED, "Today": Figure.BASELINE, "After": Figure.COST}
+    for title, figure in bills.items():
+        lines = explain(story.comparison, outlook.row, figure, story.layout.assumptions).lines
+        yield Table(title, headers, [line[:3] for line in lines], (), 2, True)
+    if outlook.low:
+        rows = [line[:3] for line in bill_lines(outlook.low, story.traffic)]
+        yield Table("After, low case", headers, rows, [words.LOW_CASE], 2, True)
+    sums = [
+        (
+            f"Against {name}",
+            f"{money(saving.of)} − {money(outlook.row.cost)}",
+            money(saving.expected),
+            money(saving.expected * MONTHS),
+        )
+        for name, cost in (("today", outlook.today), ("no caching", outlook.uncached))
+        if (saving := outlook.saving(cost))
+    ]
+    rounding = ["Sums are made before rounding. The CSV form of this report has every digit."]
+    if sums:
+        yield Table("The saving", ("Saving", "Working", "A month", "A year"), sums, rounding, 2)
+
+
+def as_csv(story: Story) -> bytes:
+    """A row for each model, cheapest first. Money is in USD, and an empty cell is unknown."""
+    records = []
+    for each in story.outlooks:
+        row, (low, high) = each.row, each.row.cost_range or (None, None)
+        record: dict[str, object] = {
+            "title": story.title,
+            "target": row.label,
+            "model": row.target.model,
+            "rank": row.rank,
+            "calls_per_month": story.traffic.calls_per_month,
+            "hit_rate": row.hit_rate,
+            "monthly_uncached_cost": total(each.uncached),
+            "monthly_cost_before": total(each.today),
+            "monthly_cost_after": total(each.after),
+            "monthly_cost_after_low": low,
+            "monthly_cost_after_high": high,
+            "monthly_cost_in_low_case": total(each.low.cost) if each.low else None,
+        }
+        for name, cost in (("before", each.today), ("uncached", each.uncached)):
+            saving = each.saving(cost)
+            record[f"monthly_saving_against_{name}"] = saving and saving.expected
+            record[f"yearly_saving_against_{name}"] = saving and saving.expected * MONTHS
+        record |= {
+            "after_is": "the optimizer's layout" if story.proposed else "the layout as it stands",
+            "prices_checked": row.route and row.route.model.rates.checked,
+            "too_close_to": "; ".join(row.too_close_to),
+            "note": " ".join(filter(None, (row.problem, story.comparison.assumed))),
+        }
+        records.append({name: text_cell(value) for name, value in record.items()})
+    writer = csv.DictWriter(text := io.StringIO(), records[0])
+    writer.writeheader()
+    writer.writerows(records)
+    return text.getvalue().encode("utf-8-sig")  # the mark tells Excel that it is UTF-8

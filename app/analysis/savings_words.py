@@ -1,0 +1,210 @@
+"""The story in sentences, so that the slides and the report cannot disagree."""
+
+from datetime import date
+from typing import NamedTuple
+
+from cachewright.app.analysis.compare_arithmetic import describe
+from cachewright.app.analysis.savings import HITS_IN_LOW_CASE, MONTHS, Outlook, Saving, Story
+from cachewright.app.analysis.savings_proof import Proof
+from cachewright.app.calls.summary import hit_rate, median_cost, seconds
+from cachewright.app.catalog.model import FRESH_DAYS
+from cachewright.app.core.wording import money, percent, plural
+
+LOW_CASE = (
+    f"The low case has {percent(1 - HITS_IN_LOW_CASE)} fewer cache hits, or the fewest that the"
+    " provider’s rules allow if that costs more."
+)
+NOTHING_CHANGED = (  # by whether the optimizer was asked
+    "Nothing has changed since the baseline was pinned.",
+    "The optimizer found no cheaper layout than today’s.",
+)
+
+
+class Tile(NamedTuple):
+    caption: str
+    figure: str
+    detail: str
+    tone: str = "text"  # a color of the theme
+
+
+def long_date(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+def headline(outlook: Outlook) -> str:
+    gain, saving = outlook.saving(outlook.today), outlook.saving(outlook.uncached)
+    if saving is None:
+        return f"The cost on {outlook.row.label} is unknown"
+    if gain and gain.sign < 0:
+        return f"The change adds {money(-gain.expected)} a month"
+    if gain and gain.sign > 0:
+        return f"The change saves {money(gain.expected)} a month"
+    if saving.sign > 0:
+        return f"Caching {'already ' * bool(gain)}saves {money(saving.expected)} a month"
+    return "Caching does not pay for this prompt"
+
+
+def verdict(outlook: Outlook) -> str:
+    """The sentence under the headline."""
+    gain, saving = outlook.saving(outlook.today), outlook.saving(outlook.uncached)
+    if saving is None:
+        return outlook.row.problem or "No price is known for this model."
+    bill, said = money(outlook.row.cost), []
+    if gain and gain.sign:
+        moves = "falls" if gain.sign > 0 else "rises"
+        said.append(
+            f"The whole bill {moves} {percent(abs(gain.share))}, from {money(gain.of)} to {bill}."
+        )
+    else:
+        said.append(f"The whole bill is {bill}, against {money(saving.of)} with no caching.")
+    if saving.sign < 0:
+        said.append(f"Caching does not pay here: it adds {money(-saving.expected)} a month.")
+    elif not saving.sign:
+        said.append("Caching does not pay here: too little is reused.")
+    return " ".join(said)
+
+
+def main_saving(outlook: Outlook) -> tuple[Saving | None, str]:
+    """The saving that the headline gives, and what it is measured against."""
+    gain = outlook.saving(outlook.today)
+    return (
+        (gain, "today") if gain and gain.sign else (outlook.saving(outlook.uncached), "no caching")
+    )
+
+
+def saving_tiles(outlook: Outlook) -> list[Tile]:
+    """Against today, and against no caching."""
+    tiles = []
+    for name, cost in (("today", outlook.today), ("no caching", outlook.uncached)):
+        if (saving := outlook.saving(cost)) is None:
+            tiles.append(Tile(f"Saved against {name}", "unknown", "", "muted"))
+            continue
+        amount = saving.expected * (-1 if saving.sign < 0 else 1)
+        caption = f"{'Extra cost' if saving.sign < 0 else 'Saved'} against {name}"
+        tone = ("muted", "good", "danger")[saving.sign]
+        tiles.append(
+            Tile(caption, f"{money(amount)} a month", f"{money(amount * MONTHS)} a year", tone)
+        )
+    return tiles
+
+
+def low_tile(outlook: Outlook) -> Tile:
+    saving, against = main_saving(outlook)
+    if saving is None:
+        return Tile("In the low case", "unknown", "", "muted")
+    loses = saving._replace(expected=saving.low).sign < 0
+    amount = -saving.low if loses else saving.low
+    return Tile(
+        f"Low case: {'extra cost' if loses else 'saved'} against {against}",
+        f"{money(amount)} a month",
+        f"{money(amount * MONTHS)} a year",
+        "danger" if loses else "text",
+    )
+
+
+def saving_range(outlook: Outlook) -> str:
+    saving, against = main_saving(outlook)
+    if saving is None or money(saving.low) == money(saving.high):
+        return ""
+    return (
+        f"The saving against {against} ranges from {money(saving.low)} to {money(saving.high)}"
+        " a month."
+    )
+
+
+def basis(story: Story) -> str:
+    """What every monthly figure rests on."""
+    row = story.outlook.row
+    entered = " The hit rate is a measured one." if row.bill and row.bill.measured else ""
+    prices = "batch prices" if story.traffic.batch else "list prices"
+    return f"Predicted at {prices} for {describe(story.traffic)}.{entered}"
+
+
+def cautions(story: Story) -> list[str]:
+    row, said = story.outlook.row, [story.comparison.assumed or ""]
+    if story.outlook.today is None and row.cost is not None:
+        said.append("Today’s layout cannot be priced on this model, which may refuse it.")
+    if row.missing:
+        said.append(f"Not counted: {plural(len(row.missing), 'part')} of the prompt.")
+    if row.route and "prices" in row.route.model.stale(story.made):
+        said.append(f"The prices were last checked over {FRESH_DAYS} days ago.")
+    return [sentence for sentence in said if sentence]
+
+
+def change_caution(story: Story) -> str:
+    said = " ".join(change.caution for change in story.changes if change.caution)
+    return said if len(said) < 160 else "The change has side effects, which the report lists."
+
+
+def evidence(story: Story) -> str:
+    proof = next((proof for proof in story.proofs if proof.measured), None)
+    if proof is None:
+        return "No test calls of this prompt are on record, so this is a prediction alone."
+    found = f"{proof_headline(proof)}. {proof.summary.latency}"
+    return f"{proof.badge} on {proof.model} ({proof.subject}): {found[0].lower()}{found[1:]}"
+
+
+def origin(story: Story) -> str:
+    if story.proposed:
+        return "Today is the layout as it stands, and the change is the optimizer’s proposal."
+    return "Today is the pinned baseline, and the change is the layout as it now stands."
+
+
+def ranking(story: Story) -> tuple[str, str]:
+    """A headline, and what qualifies it."""
+    rows = [row for row in story.comparison.rows if row.cost is not None]
+    if not rows:
+        return "No model here can be priced", ""
+    first = rows[0]
+    if len(rows) == 1:
+        return f"{first.label} costs {money(first.cost)} a month", "It is the only model priced."
+    pairs = [
+        f"{row.label} and {other.label}"
+        for at, row in enumerate(rows)
+        for other in rows[at + 1 :]
+        if other.label in row.too_close_to
+    ]
+    more = f"; and {plural(len(pairs) - 2, 'more pair')}" if len(pairs) > 2 else ""
+    close = f"Too close to call: {'; '.join(pairs[:2])}{more}." if pairs else ""
+    if first.too_close_to:
+        return "The cheapest is too close to call", close
+    return f"{first.label} costs least: {money(first.cost)} a month", close
+
+
+def proof_headline(proof: Proof) -> str:
+    summary = proof.summary
+    if not proof.measured:
+        return f"We predict repeat calls read {percent(summary.predicted_hit_rate)} from the cache"
+    if summary.improved.hit_rate is not None:
+        return f"Repeat calls read {percent(summary.improved.hit_rate)} from the cache"
+    if not proof.run.ending:
+        return "Sending real calls…"
+    if summary.improved.calls:
+        return "The provider did not report its cache use"
+    return "No repeat call was answered"
+
+
+def proof_lead(proof: Proof) -> str:
+    if not proof.measured:
+        return f"Nothing has been sent. This is what {proof.model} should report, {proof.subject}."
+    ending = "" if proof.run.ending in ("", "Finished") else f" {proof.run.ending} part way."
+    return f"Real calls to {proof.model}, as it reported them: {proof.subject}.{ending}"
+
+
+def proof_tiles(proof: Proof) -> list[Tile]:
+    """Time to first token is only ever a measurement."""
+    summary, timed = proof.summary, "Time to first token"
+    predicted, was, now = percent(summary.predicted_hit_rate), summary.reference, summary.improved
+    if not proof.measured:
+        return [
+            Tile("Read from the cache", predicted, "Predicted, on repeat calls"),
+            Tile(timed, "Not measured", "Only real calls can show it", "muted"),
+        ]
+    first, later = (seconds(g.first_token.median if g.first_token else None) for g in (was, now))
+    claim = f"{percent(summary.faster_by)} sooner" if summary.faster_by else "no gain is proven"
+    sides = f"{was.name} → {now.name.lower()}"
+    return [
+        Tile("Read from the cache", hit_rate(now), f"Predicted: {predicted}"),
+        Tile("Median cost of a test call", f"{median_cost(was)} → {median_cost(now)}", sides),
+        Tile(timed, f"{first} → {later}", f"Measured; {claim}"),
+    ]

@@ -1,0 +1,1 @@
+"""The savings report, and the charts that it shares with Present."""

@@ -1,0 +1,54 @@
+"""Saving the report from the window."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
+
+from cachewright.app.analysis.savings_report import FORMS, Report
+from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
+from cachewright.widgets.parts.dialogs import choose_destination, run_dialog
+from cachewright.widgets.parts.switch import Switch
+from cachewright.widgets.report.writer import write_report
+from cachewright.widgets.session import Session
+
+
+def save_report(parent: QWidget, session: Session, target_id: str | None = None) -> None:
+    layout = session.layout
+    if not layout.targets:
+        session.warn("There is no model to price the prompt on. Add a target first.")
+        return
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Save report")
+    dialog.setFixedWidth(520)
+    title = QLineEdit(layout.title, accessibleName="Title")
+    model = QComboBox(accessibleName="Model")
+    model.addItems(ids := [target.id for target in layout.targets])
+    model.setCurrentIndex(ids.index(target_id) if target_id in ids else 0)
+    form = Switch(list(FORMS.values()), "Form")
+    prompt_text = QCheckBox("Include the prompt’s text")
+    form.chosen.connect(lambda index: prompt_text.setEnabled(list(FORMS)[index] != ".csv"))
+    fields = QFormLayout(verticalSpacing=10)
+    for name, field in (("Title", title), ("Model", model), ("Form", form), ("", prompt_text)):
+        fields.addRow(name, field)
+    about = (
+        "It compares the pinned baseline with the layout as it stands."
+        if layout.baseline
+        else "No baseline is pinned, so it compares this layout with the optimizer’s."
+    )
+    save = button("Save…", dialog.accept, "primary")
+    buttons = row(STRETCH, button("Cancel", dialog.reject), save)
+    heading = label("Save report", "title"), label(about, "muted", wrap=True)
+    dialog.setLayout(column(*heading, fields, buttons, spacing=14, margin=20))
+    save.setDefault(True)
+    if not run_dialog(dialog):
+        return
+    report = Report(layout, title.text().strip(), model.currentText(), prompt_text.isChecked())
+    suffix, kind = list(FORMS.items())[form.index]
+    name = re.sub(r"\W+", "-", report.title or "").strip("-")[:60] or "savings"
+    suggested = (session.folder or Path()) / f"{name}{suffix}"
+    if path := choose_destination(parent, "Save report", suggested, f"{kind} (*{suffix})"):
+        saved = f"Saved the report as {path}."
+        session.jobs.run(
+            f"report {path}", write_report, report, path, on_result=lambda _: session.notify(saved)
+        )

@@ -1,0 +1,124 @@
+"""The cache map as a story: calls that stream past, and blocks that move."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainterPath, QPen
+
+from cachewright.app.analysis.map_rows import CacheMap, Row, Span, State, View
+from cachewright.app.analysis.savings import Story
+from cachewright.app.core.wording import money, percent
+from cachewright.widgets.design.map_painter import paint_bar, paint_legend, state_color
+from cachewright.widgets.report.canvas import Canvas, ink, phase, width_of
+
+_BAR, _NAMES, _FIGURES = 40, 210, 190
+_MOST_ARROWS = 6
+
+
+def _bar(canvas: Canvas, track: QRectF, row: Row, scale: int, names: dict[str, str]) -> None:
+    if row.spans:
+        paint_bar(canvas.painter, track, replace(row, flags=()), scale, names)
+    else:
+        canvas.text(track, row.problem or "", 19, "danger")
+
+
+def paint_stream(canvas: Canvas, box: QRectF, story: Story, progress: float = 1) -> None:
+    """A call with no cache, then the first call and those that follow it."""
+    first, names = story.calls[View.FIRST].rows[0], story.calls[View.FIRST].names
+    plain = tuple(span._replace(state=State.PLAIN, stranded=False) for span in first.spans)
+    calls = {
+        "With no caching": replace(first, spans=plain, cost=first.uncached_cost),
+        "The first call": first,
+        "The next call": story.calls[View.REPEAT].rows[0],
+        "Another user": story.calls[View.OTHER_USER].rows[0],
+    }
+    scale, step = max(row.tokens for row in calls.values()), (box.height() - 36) / len(calls)
+    width = box.width() - _NAMES - _FIGURES - 70
+    for number, (name, row) in enumerate(calls.items()):
+        arrived = phase(progress, number * 0.22, number * 0.22 + 0.34)
+        top = box.y() + number * step + (step - _BAR) / 2
+        with canvas.faded(arrived):
+            canvas.text(QRectF(box.x(), top, _NAMES, _BAR), name, 22)
+            figures = QRectF(box.x() + _NAMES + width + 16, top, _FIGURES + 54, _BAR)
+            rough = "≈" * bool(row.cost and (row.estimated or row.hit_chance < 1))
+            used = canvas.text(figures, rough + money(row.cost), 24, bold=True)
+            if number and (saving := row.saving) and abs(saving) >= 0.005:
+                words = f"{percent(abs(saving))} {'less' if saving > 0 else 'more'}"
+                tone = "good" if saving > 0 else "warning"
+                canvas.text(figures.adjusted(used + 12, 0, 0, 0), words, 19, tone)
+        with canvas.faded(arrived, (1 - arrived) * 160):
+            _bar(canvas, QRectF(box.x() + _NAMES, top, width, _BAR), row, scale, names)
+    paint_legend(canvas.painter, QRectF(box.x() + _NAMES, box.bottom() - 30, 900, 28), 17)
+
+
+def change_view(story: Story) -> View:
+    """The kind of call on which the change reads most more from the cache."""
+
+    def read(shown: CacheMap) -> int:
+        return sum(span.tokens for span in shown.rows[0].spans if span.state is State.READ)
+
+    return max(story.calls_today, key=lambda v: read(story.calls[v]) - read(story.calls_today[v]))
+
+
+def _places(row: Row, track: QRectF, scale: int) -> dict[str | None, tuple[QRectF, Span]]:
+    places: dict[str | None, tuple[QRectF, Span]] = {}
+    x, speaking = track.x(), row.block_spans()
+    for span in row.spans:
+        box = QRectF(x, track.y(), span.tokens * track.width() / max(scale, 1), track.height())
+        whole = places[span.block][0].united(box) if span.block in places else box
+        places[span.block], x = (whole, speaking[span.block]), box.right()
+    return places
+
+
+def paint_change(canvas: Canvas, box: QRectF, story: Story, progress: float = 1) -> None:
+    """One call today and after. The blocks travel from the upper bar to the lower."""
+    view, painter = change_view(story), canvas.painter
+    today, after = story.calls_today[view], story.calls[view]
+    was, now = today.rows[0], after.rows[0]
+    scale, landed = max(was.tokens, now.tokens), phase(progress, 0.55, 0.7)
+    upper = QRectF(box.x() + 100, box.y(), box.width() - 100, _BAR)
+    lower = upper.translated(0, box.height() - _BAR - 40)
+    for name, track in (("Today", upper), ("After", lower)):
+        canvas.text(QRectF(box.x(), track.y(), 100, _BAR), name, 22, bold=track is lower)
+    _bar(canvas, upper, was, scale, today.names)
+    starts, ends = _places(was, upper, scale), _places(now, lower, scale)
+    if landed < 1:
+        moved = phase(progress, 0.08, 0.58)
+        for block, (end, span) in ends.items():
+            source = story.moved.get(block or "", block)
+            start, span = starts.get(source, (end, span))
+            corner = start.topLeft() + (end.topLeft() - start.topLeft()) * moved
+            flying = QRectF(corner.x(), corner.y(), max(end.width() - 1.5, 3), _BAR)
+            painter.fillRect(flying, state_color(span.state))
+    with canvas.faded(landed):
+        _bar(canvas, lower, now, scale, after.names)
+    arrows = [(b, s) for b, s in story.moved.items() if b in ends and s in starts]
+    for number, (block, source) in enumerate(arrows[:_MOST_ARROWS]):
+        name = after.names[block] if number < 3 else ""
+        along = (0.5, 0.22, 0.78)[number % 3]
+        with canvas.faded(phase(progress, 0.1, 0.5)):
+            _arrow(canvas, starts[source][0], ends[block][0], name, along, upper)
+    legend = QRectF(upper.x(), box.bottom() - 28, upper.width(), 28)
+    paint_legend(painter, legend, 17)
+    shown = "One repeat call" if view is View.REPEAT else "One call by another user"
+    canvas.text(legend, shown, 17, "muted", right=True)
+
+
+def _arrow(
+    canvas: Canvas, start: QRectF, end: QRectF, name: str, along: float, within: QRectF
+) -> None:
+    tail, tip = QPointF(start.center().x(), start.bottom()), QPointF(end.center().x(), end.top())
+    middle, painter = (tail.y() + tip.y()) / 2, canvas.painter
+    path = QPainterPath(tail)
+    path.cubicTo(tail.x(), middle + 14, tip.x(), middle - 24, tip.x(), tip.y() - 8)
+    painter.strokePath(path, QPen(ink("accent"), 2.2))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(ink("accent"))
+    painter.drawEllipse(tail, 4, 4)
+    painter.drawPolygon([tip, tip + QPointF(-6, -10), tip + QPointF(6, -10)])
+    if name:
+        pill = QRectF(0, 0, min(width_of(name, 17) + 26, 260), 28)
+        pill.moveCenter(path.pointAtPercent(along))
+        pill.moveLeft(min(max(pill.x(), within.x()), within.right() - pill.width()))
+        canvas.fill(pill, "accent_soft", 14)
+        canvas.text(pill.adjusted(12, 0, -12, 0), name, 17, "accent")
