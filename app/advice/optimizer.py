@@ -18,11 +18,14 @@ class OrderSearch:
         self._route, self._traffic, self._counter = route, traffic, counter
         self._orders = Orders(layout)
         self._size = len(layout.blocks) + _FIXED_WORK
+        self._work = 0
         self._tuners: dict[tuple[Block, ...], Tuner] = {}
 
     def tuner(self, layout: Layout) -> Tuner:
         if layout.blocks not in self._tuners:
-            self._tuners[layout.blocks] = Tuner(layout, self._route, self._traffic, self._counter)
+            self._tuners[layout.blocks] = Tuner(
+                layout, self._route, self._traffic, self._counter, self._tick
+            )
         return self._tuners[layout.blocks]
 
     def usual_advice(self) -> Tuner:
@@ -48,12 +51,11 @@ class OrderSearch:
         return self.tuner(self._orders.arranged(plan).layout)
 
     def _cost(self, plan: Plan, *, thorough: bool = False) -> float:
-        report_progress(min(self._work / _WORK_IN_ALL, 1), "Trying orders of blocks")
         return self._tuned(plan).search(thorough=thorough)
 
-    @property
-    def _work(self) -> int:
-        return self._size * sum(len(tuner.costs) for tuner in self._tuners.values())
+    def _tick(self) -> None:
+        self._work += self._size
+        report_progress(min(self._work / _WORK_IN_ALL, 1), "Trying orders of blocks")
 
     def _improved(self, plan: Plan) -> Plan:
         limit = self._cost(plan) * (1 - 1e-4)

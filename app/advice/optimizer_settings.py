@@ -1,7 +1,7 @@
 """The cheapest way to cache one order of blocks on one target."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -35,7 +35,15 @@ class Setting(NamedTuple):
 class Tuner:
     """Prices settings, and remembers each price."""
 
-    def __init__(self, layout: Layout, route: Route, traffic: Traffic, counter: Counter) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        route: Route,
+        traffic: Traffic,
+        counter: Counter,
+        tick: Callable[[], None],
+    ) -> None:
+        self._tick = tick  # before each pricing, so that a search can be cancelled
         self.layout, self._route, self._traffic, self._counter = layout, route, traffic, counter
         self._blocks = [block for block in layout.blocks if block.enabled]
         self._position = {block.id: at for at, block in enumerate(self._blocks)}
@@ -56,6 +64,7 @@ class Tuner:
     def cost(self, setting: Setting) -> float:
         """Infinite if refused or unpriced. On a model with no prices at all, a stand-in."""
         if setting not in self.costs:
+            self._tick()
             bill = self.bill(setting)
             if bill.uncached.cost.total is None and not bill.refusal:
                 self.costs[setting] = bill.weight

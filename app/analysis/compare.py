@@ -14,6 +14,7 @@ from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.progress import report_progress
 from cachewright.app.core.target import Target
 from cachewright.app.layout.document import Layout
+from cachewright.app.layout.measured import still_true
 from cachewright.app.layout.parts import conversation_of, designed_moment
 from cachewright.app.layout.traffic import PRESET_NAMES, PRESETS, Traffic
 from cachewright.app.traffic.bill import Bill, bill_of, monthly_bill
@@ -118,7 +119,7 @@ def traffic_of(layout: Layout) -> tuple[Traffic, str | None]:
     """The layout's own, or else a preset and a sentence that says so."""
     if traffic := layout.traffic:
         volume = f"The volume is not known, so {traffic.calls_per_day:,.0f} calls a day is assumed."
-        return traffic, None if traffic.volume_known else volume
+        return still_true(layout, traffic), None if traffic.volume_known else volume
     preset = "support-chat" if conversation_of(layout) else "document-qa"
     traffic = PRESETS[preset]
     return traffic, (
@@ -193,7 +194,7 @@ def _baseline(layout: Layout, target: Target, traffic: Traffic) -> Bill | None:
     then = next((t for t in pinned.targets if t.id == target.id), target)
     prompts = [(each.blocks, each.variables, each.settings) for each in (pinned, layout)]
     if prompts[0] != prompts[1] or then != target:
-        traffic = replace(traffic, measured=pinned.traffic.measured if pinned.traffic else ())
+        traffic = replace(traffic, measured=traffic_of(pinned)[0].measured)
     try:
         pinned = replace(pinned, assumptions=layout.assumptions)
         return monthly_bill(pinned, load_catalog().route(then), shared_counter(), traffic)

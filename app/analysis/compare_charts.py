@@ -42,6 +42,7 @@ class Flip(NamedTuple):
     cheaper_below: str  # a label
     cheaper_above: str
     leads: bool  # the cheapest of all changes here
+    cost: float  # USD per 1,000 calls
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +105,7 @@ def _flips(volumes: list[float], curves: list[Curve]) -> Iterator[Flip]:
                 _cost_at(volumes, other, volume) > _cost_at(volumes, above, volume)
                 for other in others
             )
-            yield Flip(volume, below.label, above.label, leads)
+            yield Flip(volume, below.label, above.label, leads, _cost_at(volumes, above, volume))
 
 
 def _cost_at(volumes: list[float], curve: Curve, volume: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from cachewright.app.advice.optimizer import OrderSearch
 from cachewright.app.advice.optimizer_settings import Setting, Tuner
@@ -39,6 +40,7 @@ class Tuned:
     bill: Bill | None = None  # afterwards
     problem: str | None = None  # why there is no cost afterwards
     measured: bool = False  # it has a measured hit rate, which neither cost uses
+    estimated: bool = False  # its token counts are
 
     @property
     def saving(self) -> float | None:
@@ -88,8 +90,8 @@ def optimize(layout: Layout, only: Collection[str] = (), *, reorder: bool = True
             result, reorder, moved = arranged.layout, False, bool(steps)
             best = (tuner := search.tuner(result)).best(bound)
         else:
-            report_progress(done / len(targets), "Finding each model’s best setting")
-            tuner = Tuner(result, row.route, comparison.traffic, counter)
+            tick = partial(report_progress, done / len(targets), "Finding the best settings")
+            tuner = Tuner(result, row.route, comparison.traffic, counter, tick)
             steps += [(Said("Takes the new order of blocks."), tuner.bill(tuner.current))] * moved
             best = tuner.best()
         steps += [(said, tuner.bill(setting)) for said, setting in setting_steps(tuner, best)]
@@ -130,7 +132,16 @@ def _tuned(
     changes = _changes(row.cost, [(said, after and step.total) for said, step in steps])
     setting = summary(tuner, best)
     return Tuned(
-        row.target.id, row.label, row.cost, after, changes, setting, bill, problem, measured
+        row.target.id,
+        row.label,
+        row.cost,
+        after,
+        changes,
+        setting,
+        bill,
+        problem,
+        measured,
+        row.estimated,
     )
 
 

@@ -16,7 +16,6 @@ from cachewright.app.cli.output import (
 )
 from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.files import read_bytes
 from cachewright.app.core.wording import money, percent, tokens
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.traffic import PRESETS
@@ -24,6 +23,7 @@ from cachewright.app.layout.traffic import PRESETS
 if TYPE_CHECKING:
     from cachewright.app.analysis.compare import Comparison, Row
     from cachewright.app.analysis.compare_charts import LifetimeCost
+    from cachewright.app.analysis.optimizing import Optimized, Tuned
 
 PresetOption = Annotated[
     str | None, typer.Option(help=f"Use this traffic, not the layout's: {', '.join(PRESETS)}.")
@@ -52,11 +52,12 @@ def command(
     from cachewright.app.analysis.compare import compare
     from cachewright.app.analysis.compare_charts import rank_lifetimes
     from cachewright.app.analysis.opening import open_layout
+    from cachewright.app.analysis.optimizing import best_settings
 
     with terminal_progress():
         layout = with_models(open_layout(file), model)
         layout = with_traffic(layout, preset, calls_per_day, arrivals, batch=batch)
-        comparison = compare(layout)
+        comparison, best = compare(layout), best_settings(layout)
         ranked = [row for row in comparison.rows if row.bill and (lifetimes or arrivals)]
         rankings = {row.label: rank_lifetimes(layout, row.target.id) for row in ranked}
     if comparison.assumed:
@@ -64,9 +65,9 @@ def command(
     if as_json:
         for target in layout.targets:
             row = comparison.row(target.id)
-            print_json(_record(comparison, row, rankings.get(row.label)))
+            print_json(_record(comparison, row, best.target(target.id), rankings.get(row.label)))
         return
-    _print_comparison(comparison)
+    _print_comparison(comparison, best)
     if rankings:
         print("\nLifetimes, cheapest first:")
         print_table(
@@ -90,7 +91,7 @@ def with_traffic(
     batch: bool,
 ) -> Layout:
     from cachewright.app.analysis.compare import traffic_of
-    from cachewright.app.traffic.arrivals_file import SIZE_LIMIT, read_arrivals
+    from cachewright.app.traffic.arrivals_file import read_arrivals_file
 
     if preset and preset not in PRESETS:
         raise UserError(f"There is no preset “{preset}”. Use one of {', '.join(PRESETS)}.")
@@ -99,8 +100,7 @@ def with_traffic(
     traffic, assumed = (PRESETS[preset], None) if preset else traffic_of(layout)
     traffic = replace(traffic, batch=batch or traffic.batch, volume_known=not assumed)
     if arrivals:
-        recorded = read_arrivals(read_bytes(arrivals, SIZE_LIMIT), arrivals.name)
-        traffic = traffic.with_arrivals(recorded)
+        traffic = traffic.with_arrivals(read_arrivals_file(arrivals))
     if calls_per_day is not None:
         try:
             traffic = replace(traffic, calls_per_day=calls_per_day, volume_known=True)
@@ -110,7 +110,10 @@ def with_traffic(
 
 
 def _record(
-    comparison: "Comparison", row: "Row", lifetimes: "tuple[LifetimeCost, ...] | None"
+    comparison: "Comparison",
+    row: "Row",
+    best: "Tuned",
+    lifetimes: "tuple[LifetimeCost, ...] | None",
 ) -> dict[str, Any]:
     low, high = row.cost_range or (None, None)
     record = {
@@ -121,6 +124,8 @@ def _record(
         "monthly_cost_high": high,
         "monthly_uncached_cost": row.uncached_cost,
         "monthly_baseline_cost": row.baseline_cost,
+        "monthly_best_cost": best.after,
+        "best_setting": best.setting,
         "hit_rate": row.hit_rate,
         "rank": row.rank,
         "too_close_to": row.too_close_to,
@@ -137,11 +142,11 @@ def _record(
     return record | ({} if lifetimes is None else {"lifetimes": [e._asdict() for e in lifetimes]})
 
 
-def _print_comparison(comparison: "Comparison") -> None:
+def _print_comparison(comparison: "Comparison", best: "Optimized") -> None:
     from cachewright.app.analysis.compare_arithmetic import describe
 
     print(printable(f"Predicted for {describe(comparison.traffic)}.\n"))
-    table = [_cells(row) for row in comparison.rows]
+    table = [_cells(row, best.target(row.target.id)) for row in comparison.rows]
     if not any(row.baseline for row in comparison.rows):
         for cells in table:
             del cells["Baseline"]
@@ -161,8 +166,9 @@ def _print_comparison(comparison: "Comparison") -> None:
         print(printable("\n" + "\n".join(notes)))
 
 
-def _cells(row: "Row") -> dict[str, object]:
-    low, high = map(money, row.cost_range or (None, None))
+def _cells(row: "Row", best: "Tuned") -> dict[str, object]:
+    from cachewright.app.analysis.compare_table import range_of
+
     refused = row.hit_rate is None
     return {
         "#": row.rank or "",
@@ -170,10 +176,12 @@ def _cells(row: "Row") -> dict[str, object]:
         "Tokens": tokens(row.tokens_per_call, estimated=row.estimated),
         "Hit rate": "–" if refused else percent(row.hit_rate),
         "Monthly": "–" if refused else money(row.cost),
-        "Range": "" if low == high else f"{low} to {high}",
+        "Range": range_of(row),
         "No caching": money(row.uncached_cost),
         "Saving": "–" if refused else money(row.saving),
         "Baseline": money(row.baseline_cost),
+        "At best": money(best.after),
+        "Best setting": best.setting,
     }
 
 

@@ -70,6 +70,7 @@ class Measured:
 
     target: str
     hit_rate: float  # the share of all input tokens that were read from the cache
+    prompt: str | None = None  # a fingerprint of what it was measured on
 
     def __post_init__(self) -> None:
         if not 0 <= self.hit_rate <= 1:
@@ -123,9 +124,11 @@ class Traffic:
     def measured_on(self, target_id: str) -> float | None:
         return next((m.hit_rate for m in self.measured if m.target == target_id), None)
 
-    def with_measured(self, target_id: str, hit_rate: float | None) -> Self:
+    def with_measured(
+        self, target_id: str, hit_rate: float | None, prompt: str | None = None
+    ) -> Self:
         others = tuple(m for m in self.measured if m.target != target_id)
-        added = () if hit_rate is None else (Measured(target_id, hit_rate),)
+        added = () if hit_rate is None else (Measured(target_id, hit_rate, prompt),)
         return replace(self, measured=others + added)
 
     def with_arrivals(self, arrivals: Arrivals) -> Self:

@@ -7,10 +7,11 @@ import warnings
 from collections import defaultdict
 from datetime import UTC, datetime
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.files import decode
+from cachewright.app.core.files import decode, read_bytes
 from cachewright.app.core.progress import report_progress
 from cachewright.app.layout.traffic import DAY, MOST_RECORDED_CALLS, Arrivals
 
@@ -43,6 +44,10 @@ class _Columns(NamedTuple):
 class _Cell(NamedTuple):
     line: int
     text: str
+
+
+def read_arrivals_file(path: Path) -> Arrivals:
+    return read_arrivals(read_bytes(path, SIZE_LIMIT), path.name)
 
 
 def read_arrivals(data: bytes, name: str) -> Arrivals:

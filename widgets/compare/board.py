@@ -1,0 +1,239 @@
+"""Traffic, the ranking, the charts and the optimizer, kept in step with the layout."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QGuiApplication, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QMenu, QWidget
+
+from cachewright.app.analysis.compare import Comparison, Row, compare
+from cachewright.app.analysis.compare_table import Column, spreadsheet_text, workings
+from cachewright.app.analysis.optimizing import Optimized, best_settings, optimize
+from cachewright.app.core.wording import plural
+from cachewright.app.layout import edits
+from cachewright.app.layout.document import Layout
+from cachewright.widgets.actions import Action
+from cachewright.widgets.compare.chart_card import ChartCard
+from cachewright.widgets.compare.dialogs import MeasuredDialog, show_arithmetic
+from cachewright.widgets.compare.optimizer_card import OptimizerCard
+from cachewright.widgets.compare.ranking import Ranking
+from cachewright.widgets.compare.traffic_card import TrafficCard
+from cachewright.widgets.models.picker import pick_targets
+from cachewright.widgets.models.target_dialog import edit_target
+from cachewright.widgets.parts.basics import Card, button, column, icon_button, label, restyle, row
+from cachewright.widgets.parts.dialogs import run_dialog
+from cachewright.widgets.session import Session
+
+_SETTLE_MS = 200  # the slow figures wait until a control has come to rest
+
+
+class Board(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._stale = True
+        self.comparison: Comparison | None = None
+        self.best: Optimized | None = None
+        self.traffic, self.ranking = TrafficCard(session), Ranking()
+        self.charts, self.optimizer = ChartCard(session), OptimizerCard(session)
+        self._note = label(kind="small", wrap=True)
+        self._pin = button("Pin baseline", self._pin_baseline, "link")
+        more = icon_button("more", "Actions for the selected model")
+        card = Card("Cost a month, cheapest first")
+        copy, add = button("Copy", self._copy, "link"), button("Add models…", self._add, "link")
+        for control in (self._pin, copy, add, more):
+            card.header.addWidget(control)
+        card.body.addWidget(self.ranking, 1)
+        card.body.addWidget(self._note)
+        card.body.setSpacing(4)
+        below = row(self.charts, self.optimizer, spacing=10)
+        below.setStretch(0, 2)
+        below.setStretch(1, 1)
+        right = column(card, below, spacing=10)
+        right.setStretch(1, 1)
+        self.setLayout(row(self.traffic, right, spacing=10, margin=12))
+
+        menu = QMenu(self)
+        menu.addActions(self._add_actions())
+        more.setMenu(menu)
+        self.ranking.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.ranking.customContextMenuRequested.connect(
+            lambda at: menu.popup(self.ranking.viewport().mapToGlobal(at))
+        )
+        self.ranking.opened.connect(self._explain)
+        self.ranking.copied.connect(self._copy)
+        self.ranking.chosen.connect(self._follow_selection)
+        self.optimizer.retried.connect(self._refresh)
+        session.changed.connect(self._refresh)
+        session.document_changed.connect(self._forget)
+
+    def _add_actions(self) -> list[QAction]:
+        """Returns those that act on the selected model."""
+
+        def action(title: str, run: Callable[[], object], ready: Callable[[], object]) -> Action:
+            return Action("Analyze", title, run, "", lambda: bool(ready()), "compare")
+
+        def on_row(title: str, run: Callable[[Row], object]) -> Action:
+            def call() -> None:
+                if selected := self._selected:
+                    run(selected)
+
+            return Action(
+                "Analyze/Selected model", title, call, "", lambda: bool(self._selected), "compare"
+            )
+
+        def edit(name: str, change: Callable[[Layout, str], Layout], selected: Row) -> None:
+            self._session.edit(name, change, selected.target.id)
+
+        optimizer, table = self.optimizer, self._session.actions
+        apply = "Apply the optimizer’s changes"
+        table.add(
+            [
+                Action(
+                    "Analyze",
+                    apply,
+                    optimizer.apply,
+                    "Ctrl+Shift+O",
+                    optimizer.ready,
+                    "compare",
+                    True,
+                ),
+                action("Copy the comparison", self._copy, lambda: self.comparison),
+                *self.traffic.commands(),
+                *self.charts.commands(),
+            ]
+        )
+        return table.add(
+            [
+                on_row("Show the arithmetic", lambda _: self._explain()),
+                on_row("Use its best setting", self._use_best),
+                on_row("Enter a measured hit rate…", self._measure),
+                on_row("Edit its settings…", self._edit),
+                on_row(
+                    "Order the blocks for it", partial(edit, "Make primary", edits.make_primary)
+                ),
+                on_row("Remove it", partial(edit, "Remove target", edits.remove_target)),
+            ]
+        )
+
+    @property
+    def _selected(self) -> Row | None:
+        selected = self.ranking.selected
+        exists = selected and any(t.id == selected.target.id for t in self._session.layout.targets)
+        return selected if exists else None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._stale = self._stale or self._session.jobs.busy
+        self._stop()
+
+    def _stop(self) -> None:
+        for channel in ("compare", "best", "optimize", "chart"):
+            self._session.jobs.cancel(channel)
+
+    def _forget(self) -> None:
+        self.comparison = None
+        self.ranking.show_rows((), None)
+        self.charts.say("")
+
+    def _refresh(self) -> None:
+        self._stale = True
+        self.best = None
+        self.optimizer.wait()
+        if not self.isVisible():
+            return
+        self._stop()
+        layout = self._session.layout
+        self.traffic.show_layout()
+        self._pin.setText("Pin baseline again" if layout.baseline else "Pin baseline")
+        if not any(block.enabled for block in layout.blocks):
+            self._say(
+                "There is no prompt to price. Add blocks on the Design page, or paste a request."
+            )
+        elif not layout.targets:
+            self._say("Add models to see what this prompt would cost on each.")
+        else:
+            show = partial(self._show, layout)
+            self._session.jobs.run("compare", compare, layout, on_result=show, on_error=self._fail)
+
+    def _say(self, message: str) -> None:
+        self._forget()
+        self._note.hide()
+        self.charts.say(message)
+        self.optimizer.say("There is nothing to optimize yet.")
+
+    def _fail(self, message: str) -> None:
+        self._say(message)
+        self.optimizer.fail(message)
+
+    def _show(self, layout: Layout, comparison: Comparison) -> None:
+        self._stale, self.comparison = False, comparison
+        self.ranking.show_rows(comparison.rows, None)
+        notes = [comparison.assumed and f"{comparison.assumed} Set your own under Traffic."]
+        notes += [f"{each.label}: {each.problem}" for each in comparison.rows if each.problem][:2]
+        if layout.traffic and layout.traffic.measured != comparison.traffic.measured:
+            notes.append("A hit rate that was measured before the last edits is no longer used.")
+        warning = " ".join(filter(None, notes))
+        self._note.setText(
+            warning or "Predicted for the whole bill. Click a figure for its arithmetic."
+        )
+        self._note.show()
+        restyle(self._note, tone="warning" if warning else "")
+        self._follow_selection()
+        run = partial(self._session.jobs.run, on_error=self.optimizer.fail, delay_ms=_SETTLE_MS)
+        run("best", best_settings, layout, on_result=self._show_best)
+        run("optimize", optimize, layout, on_result=self.optimizer.show_result)
+
+    def _show_best(self, best: Optimized) -> None:
+        self.best = best
+        self.ranking.show_rows(self.ranking.rows, best)
+
+    def _follow_selection(self) -> None:
+        if self.comparison and not self._stale and (selected := self._selected):
+            self.charts.show_comparison(self.comparison, selected)
+
+    def _explain(self) -> None:
+        if self.comparison and (selected := self._selected):
+            best = self.best.target(selected.target.id) if self.best else None
+            where, assumptions = self.ranking.column, self._session.layout.assumptions
+            offer = "Use this setting" if where is Column.BEST and best and best.changes else ""
+            sums = workings(self.comparison, selected, where, best, assumptions)
+            if sums and show_arithmetic(self, sums, offer):
+                self._use_best(selected)
+
+    def _use_best(self, selected: Row) -> None:
+        session, layout = self._session, self._session.layout
+
+        def use(best: Optimized) -> None:
+            if session.layout is layout:
+                session.apply("Use best setting", best.layout)
+                said = " ".join(f"{change.words} {change.caution}" for change in best.changes)
+                session.notify(said.strip() or f"{selected.label} is at its best setting already.")
+
+        session.jobs.run("use best", best_settings, layout, [selected.target.id], on_result=use)
+
+    def _measure(self, selected: Row) -> None:
+        run_dialog(MeasuredDialog(self, self._session, selected))
+
+    def _edit(self, selected: Row) -> None:
+        if target := edit_target(self, self._session, selected.target):
+            self._session.edit("Change target", edits.update_target, selected.target.id, target)
+
+    def _add(self) -> None:
+        targets, layout = pick_targets(self, self._session), self._session.layout
+        for target in targets:
+            layout = edits.add_target(layout, target)
+        self._session.apply("Add models", layout)
+
+    def _pin_baseline(self) -> None:
+        self._session.edit("Pin baseline", edits.pin_baseline)
+
+    def _copy(self) -> None:
+        if self.comparison and not self._stale:
+            QGuiApplication.clipboard().setText(spreadsheet_text(self.comparison, self.best))
+            copied = plural(len(self.comparison.rows), "model")
+            self._session.notify(f"Copied {copied}, ready to paste into a spreadsheet.")

@@ -1,0 +1,130 @@
+"""Charts in the theme's look. This is slow to import: see analysis/loading.py."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import NamedTuple
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter
+
+from cachewright.app.catalog.cost import Cost
+from cachewright.widgets.parts.pictures import offer_picture_menu
+from cachewright.widgets.theme import colors, font
+
+_LONGEST_LABEL, _THICKEST_BAR = 150, 30  # pixels
+
+
+class Slice(NamedTuple):
+    name: str
+    color: str
+    amount: float
+
+
+class Bar(NamedTuple):
+    label: str
+    slices: Sequence[Slice]
+    says: str  # at its end
+    mark: float | None = None  # an amount to measure it against
+
+
+def cost_slices(cost: Cost) -> list[Slice]:
+    names = ("Plain input", "Reads", "Writes", "Storage", "Output")
+    fills = (colors().plain, colors().read, colors().written, colors().storage, colors().output)
+    return [Slice(name, fill, usd or 0) for name, fill, usd in zip(names, fills, cost, strict=True)]
+
+
+class Chart(pg.PlotWidget):  # type: ignore[misc]
+    """After a change of theme or size, `wipe` it and draw again."""
+
+    def __init__(self, name: str, file_name: str, **axes: pg.AxisItem) -> None:
+        super().__init__(axisItems=axes, enableMenu=False)
+        self.setAccessibleName(name)
+        self.setProperty("kind", "bare")
+        self.setMinimumHeight(120)
+        self.setMouseEnabled(x=False, y=False)
+        self.hideButtons()
+        self.setAntialiasing(True)
+        self.wipe()
+        offer_picture_menu(self, file_name)
+
+    def wipe(self) -> None:
+        self.clear()
+        self.setBackground(colors().card)
+        self.setTitle(None)
+        for side in ("left", "bottom", "right"):
+            axis = self.getAxis(side)
+            axis.setPen(colors().border)
+            axis.setTextPen(colors().muted)
+            axis.setTickFont(font(11))
+            axis.setZValue(-1)
+            axis.setGrid(False)
+            self.showAxis(side, side != "right")
+
+    def ticks(self, side: str, ticks: Iterable[tuple[float, str]], *, grid: bool = False) -> None:
+        metrics, axis = QFontMetrics(font(11)), self.getAxis(side)
+        cut = [
+            (at, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _LONGEST_LABEL))
+            for at, text in ticks
+        ]
+        self.showAxis(side)
+        axis.setTicks([cut])
+        axis.setStyle(tickLength=0, tickTextOffset=6, hideOverlappingLabels=False)
+        axis.setGrid(150 if grid else False)
+        if side != "bottom":
+            axis.setWidth(max((metrics.horizontalAdvance(text) for _, text in cut), default=0) + 12)
+
+    def key(self, entries: Iterable[tuple[str, str, str]]) -> None:
+        """Each entry's sign, color and name. It is part of the chart, so pictures have it."""
+        said = (
+            f'<span style="color: {color}">{sign}</span> {escape(name)}'
+            for sign, color, name in entries
+        )
+        self.setTitle(
+            "&nbsp; &nbsp; ".join(said), color=colors().muted, size="12px", justify="left"
+        )
+        self.plotItem.titleLabel.setMinimumWidth(1)
+
+    def write(
+        self, text: str, x: float, y: float, color: str, anchor: tuple[float, float] = (0, 0.5)
+    ) -> None:
+        item = pg.TextItem(text, color, anchor=anchor)
+        item.setFont(font(12))
+        item.setPos(x, y)
+        self.addItem(item, ignoreBounds=True)
+
+    def bars(self, bars: Sequence[Bar]) -> None:
+        """Lying down, the first on top."""
+        height = min(0.66, _THICKEST_BAR * len(bars) / self.height())
+        ends = [max(sum(part.amount for part in bar.slices), bar.mark or 0) for bar in bars]
+        for at, (bar, end) in enumerate(zip(bars, ends, strict=True)):
+            left = 0.0
+            for _, color, amount in bar.slices:
+                self.fill([left], [-at - height / 2], [amount], [height], color)
+                left += amount
+            if bar.mark:
+                span = [-at - height * 0.68, -at + height * 0.68]
+                self.plot([bar.mark] * 2, span, pen=pg.mkPen(colors().text, width=2))
+            self.write(f" {bar.says}", end, -at, colors().text)
+        room = max(QFontMetrics(font(12)).horizontalAdvance(bar.says) for bar in bars) + 20
+        self.ticks("left", ((-at, bar.label) for at, bar in enumerate(bars)))
+        self.getAxis("left").setTextPen(colors().text)
+        self.hideAxis("bottom")
+        width = self.width() - self.getAxis("left").maximumWidth()
+        right = (max(ends) or 1) / max(1 - room / max(width, 1), 0.3)
+        self.setRange(xRange=(0, right), yRange=(0.5 - len(bars), 0.5), padding=0)
+
+    def fill(
+        self,
+        lefts: Sequence[float],
+        bottoms: Sequence[float],
+        widths: Sequence[float],
+        heights: Sequence[float],
+        color: str,
+    ) -> None:
+        box = {"x0": lefts, "y0": bottoms, "width": widths, "height": heights}
+        self.addItem(pg.BarGraphItem(**box, brush=color, pen=pg.mkPen(None)))
+
+    def paint_picture(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.scene().render(painter, QRectF(self.rect()), self.range)
