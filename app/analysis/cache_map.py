@@ -12,7 +12,7 @@ from cachewright.app.analysis.map_spans import Call, flags_of, spans_of
 from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.cache.outcome import Outcome
 from cachewright.app.catalog.cost import cost_of, uncached_cost
-from cachewright.app.catalog.model import Route
+from cachewright.app.catalog.model import Mechanism, Route
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
@@ -104,6 +104,8 @@ def _row(
             counts[segment.block] += segment.tokens
     model, usage = route.model, outcome.usage()
     notes = [f"Not counted: {what}" for what in prefix.missing]
+    if route.mechanism is Mechanism.GEMINI_EXPLICIT and outcome.read and not outcome.created:
+        notes.append("Storage is billed apart, by the hour")
     if model.context_window and prefix.tokens > model.context_window:
         notes.append(f"Too long for the context window of {model.context_window:,} tokens")
     row = replace(

@@ -52,7 +52,7 @@ class BlockDelegate(QStyledItemDelegate):
         fill = theme.accent_soft if selected else theme.sunken if hovered else theme.card
         painter.setBrush(QColor(fill))
         painter.drawRoundedRect(box, 6, 6)
-        if block.enabled and (span := model.span(block)):
+        if block.enabled and (span := model.span_of(block)):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(theme.stranded) if span.stranded else state_color(span.state))
             painter.drawRoundedRect(

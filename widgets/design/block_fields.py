@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
 from cachewright.app.layout.document import Block, Kind, Role, Trim
@@ -16,6 +17,7 @@ from cachewright.widgets.parts.basics import (
     ElidedLabel,
     button,
     column,
+    frame,
     label,
     restyle,
     row,
@@ -28,11 +30,12 @@ _TRIMS = {
     Trim.SLIDING: "Keep the latest turns",
     Trim.CHUNKS: "Drop old turns in chunks",
 }
-_LINES = {"tool_name": "Tool name", "call_id": "Call id", "url": "Address, instead of a file"}
+_LINES = {"tool_name": "Tool name", "call_id": "Call id", "url": "Address"}
 _CHECKS = {
     "starts_message": ("New message", "Starts a message, even after a block of the same role."),
     "this_turn_only": ("This turn only", "Left out of the history that later turns send."),
 }
+_WIDE_ENOUGH = 560
 _RATE_HINT = "For content that your code changes without a {{variable}}, such as retrieved text."
 
 
@@ -63,15 +66,19 @@ class BlockFields(QWidget):
         self._link = ElidedLabel(kind="small")
         self._unlink = button("Unlink to edit", lambda: self._set("Unlink", link=None), "link")
         rate = row(self._changes, self._rate, spacing=6)
-        choices = self._role, rate, self._trim, self._window, *self._checks.values()
-        self.setLayout(
-            column(
-                row(*choices, STRETCH, spacing=10),
-                row(*self._lines.values()),
-                row(self._link, self._unlink),
-                spacing=6,
-            )
-        )
+        self._choices = row(self._role, rate, self._trim, self._window, STRETCH, spacing=10)
+        self._ticks = frame("", row(*self._checks.values(), spacing=10))
+        self._narrow_row = row(self._ticks, STRETCH)
+        self._names = {field: label(title, "muted") for field, title in _LINES.items()}
+        lines = row(*(part for f in _LINES for part in (self._names[f], self._lines[f])), spacing=6)
+        link = row(self._link, self._unlink)
+        self.setLayout(column(self._choices, self._narrow_row, lines, link, spacing=6))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The check boxes get a line of their own where they would crowd the rest."""
+        box = self._choices if self.width() >= _WIDE_ENOUGH else self._narrow_row
+        if box.indexOf(self._ticks) < 0:
+            box.insertWidget(box.count() - 1, self._ticks)
 
     def _check(self, field: str, title: str, hint: str) -> QCheckBox:
         box = QCheckBox(title, toolTip=tip(hint))
@@ -79,7 +86,7 @@ class BlockFields(QWidget):
         return box
 
     def _line(self, field: str, title: str) -> QLineEdit:
-        line = QLineEdit(accessibleName=title, placeholderText=title, toolTip=title)
+        line = QLineEdit(accessibleName=title)
         line.textEdited.connect(lambda text: self._set("Typing", field, **{field: text or None}))
         return line
 
@@ -104,6 +111,7 @@ class BlockFields(QWidget):
             (self._lines["tool_name"], kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT)),
             (self._lines["call_id"], kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT)),
             (self._lines["url"], is_media(block) and not block.data),
+            (self._ticks, after_history or (in_messages(block) and not talk)),
             (self._link, block.link),
             (self._unlink, block.link),
         ):
@@ -117,6 +125,7 @@ class BlockFields(QWidget):
         for field, box in self._checks.items():
             box.setChecked(getattr(block, field))
         for field, line in self._lines.items():
+            self._names[field].setVisible(not line.isHidden())
             show_text(line, getattr(block, field) or "")
         self._link.setText(problem or f"Follows {block.link}")
         self._link.setToolTip(tip(self._link.text()))

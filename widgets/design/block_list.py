@@ -41,6 +41,7 @@ class BlockList(QListView):
         self.doubleClicked.connect(self.opened)
         session.changed.connect(self._show_layout)
         session.selection_changed.connect(lambda: self._following or self.choose(session.selected))
+        session.document_changed.connect(self.scrollToTop)
         live.updated.connect(self._show_map)
         self._show_layout()
 

@@ -96,7 +96,7 @@ class BlockModel(QAbstractListModel):
     def count(self, block: Block) -> str:
         return self.map.rows[0].block_count(block.id) if self.map.rows and block.enabled else ""
 
-    def span(self, block: Block) -> Span | None:
+    def span_of(self, block: Block) -> Span | None:
         return self._spans.get(block.id)
 
     def blamed(self, block: Block) -> bool:
@@ -146,7 +146,7 @@ class BlockModel(QAbstractListModel):
             )
         if not block.enabled:
             return f"{block.name} is switched off, so it is not sent."
-        if (span := self.span(block)) is None:
+        if (span := self.span_of(block)) is None:
             return block.name
         row = self.map.rows[0]
         return f"{row.label}\n{map_words.span_story(row, span, {block.id: block.name})}"

@@ -9,7 +9,7 @@ from cachewright.app.layout.document import Block, Turn
 from cachewright.app.layout.edits import update_block
 from cachewright.widgets.design.prompt_editor import PromptEditor
 from cachewright.widgets.design.variables_panel import first_line
-from cachewright.widgets.parts.basics import STRETCH, button, column, row
+from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
 from cachewright.widgets.session import Session
 
 
@@ -19,15 +19,21 @@ class ConversationEditor(QWidget):
         self._session = session
         self._block: Block | None = None
         self._list = QListWidget(accessibleName="Turns")
-        self._list.setFixedWidth(190)
+        self._list.setFixedWidth(170)
+        self._list.setSpacing(2)
         self._list.setMinimumHeight(40)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.sides = PromptEditor("User's turn"), PromptEditor("Assistant's turn")
-        self.sides[0].setPlaceholderText("User: leave empty if the blocks that follow supply it")
-        self.sides[1].setPlaceholderText("Assistant: a typical reply")
+        self.sides[0].setPlaceholderText("Empty if the blocks that follow supply it")
+        self.sides[1].setPlaceholderText("A typical reply")
         self._remove = button("Remove", self.remove_turn, "link")
         buttons = row(button("+ Add turn", self.add_turn, "link"), STRETCH, self._remove)
-        self.setLayout(row(column(self._list, buttons, spacing=2), column(*self.sides, spacing=6)))
+        user, assistant = label("USER", "caption"), label("ASSISTANT", "caption")
+        texts = column(user, self.sides[0], assistant, self.sides[1], spacing=4)
+        texts.setStretch(1, 1)
+        texts.setStretch(3, 2)
+        self.setLayout(panes := row(column(self._list, buttons, spacing=2), texts, spacing=10))
+        panes.setStretch(1, 1)
         self._list.currentRowChanged.connect(lambda: self._open(fresh=True))
         for side in self.sides:
             side.edited.connect(self._store)

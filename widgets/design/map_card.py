@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from cachewright.app.analysis.map_rows import View
@@ -29,6 +30,7 @@ from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
 
 _CHROME_HEIGHT = 54
+_NARROW = 1_080
 _KEY = (
     "A pennant is one of your breakpoints, and a dot is one that the provider places. "
     "A hollow one does nothing. The tick under a bar is the model's minimum."
@@ -55,7 +57,8 @@ class MapCard(Card):
         self.header.insertWidget(2, self._switch)
         self.header.insertWidget(3, self._status)
         (legend := Legend()).setToolTip(tip(_KEY))
-        for widget in (legend, button("+ Add model", self._add_targets, "link"), more):
+        self._add = button("+ Add model", self._add_targets, "link")
+        for widget in (legend, self._add, more):
             self.header.addWidget(widget)
         self._area = scrolling(column(self._empty, self.view, spacing=0))
         self.body.addWidget(self._area, 1)
@@ -75,6 +78,10 @@ class MapCard(Card):
     def height_for(self, targets: int, page_height: int) -> int:
         """Rows are spaced more widely on a tall screen."""
         return _CHROME_HEIGHT + max(targets, 2) * (ROW_HEIGHT + 10 * (page_height > 760))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._add.setText("+ Add model" if self.width() > _NARROW else "+ Add")
+        self.header.setSpacing(8 if self.width() > _NARROW else 3)
 
     def _show(self) -> None:
         shown, targets = self._live.map, self._session.layout.targets

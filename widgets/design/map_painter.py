@@ -84,6 +84,11 @@ def paint_bar(
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     unit, per_token = track.height() / BAR_HEIGHT, track.width() / max(scale, 1)
     pieces = _pieces_of(row, track.left(), per_token)
+    if (minimum := min(row.minimum or 0, scale)) > row.tokens:  # the way still to go
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colors().sunken))
+        to_go = track.adjusted(0, 0, minimum * per_token - track.width(), 0)
+        painter.drawRoundedRect(to_go, 2.5 * unit, 2.5 * unit)
     _paint_pieces(painter, track, pieces, unit)
     painter.setFont(font(round(12 * unit)))
     labelled = set()
@@ -166,9 +171,9 @@ def _paint_flag(painter: QPainter, x: float, track: QRectF, flag: Flag, unit: fl
     ink = QColor(theme.text if flag.works else theme.muted)
     painter.setPen(QPen(ink, 1.2 * unit, j=Qt.PenJoinStyle.RoundJoin))
     painter.setBrush(ink if flag.works else QColor(theme.card))
-    painter.drawLine(QLineF(x, top + unit, x, track.bottom() - 0.5))
+    painter.drawLine(QLineF(x, top + 4 * unit, x, track.bottom() - 0.5))
     if flag.automatic:
-        painter.drawEllipse(QPointF(x, top + 4 * unit), 3 * unit, 3 * unit)
+        painter.drawEllipse(QPointF(x - 3 * unit, top + 4 * unit), 3 * unit, 3 * unit)
     else:
         tip = QPointF(x + 9 * unit, top + 4 * unit)
         painter.drawPolygon([QPointF(x, top), tip, QPointF(x, top + 8 * unit)])

@@ -160,7 +160,7 @@ class MapView(QWidget):
                 painter.drawLine(QLineF(x, track.bottom() - 2, x, track.bottom() + 11))
             before = QRectF(free.left(), free.top(), x - 5 - free.left(), 14)
             after = QRectF(x + 5, free.top(), free.right() - x - 5, 14)
-            if after.width() > 280:
+            if after.width() > min(340, before.width()):
                 free = after.adjusted(write(painter, after, caption, ink) + 24, 0, 0, 0)
             else:
                 free = before.adjusted(

@@ -36,8 +36,8 @@ def minimum_caption(row: Row) -> tuple[str, bool]:
     if any(row.too_close(tokens) for tokens in deciding):
         return f"{caption} · too close to call", True
     if short := [tokens for tokens in deciding if tokens < row.minimum]:
-        what = "breakpoint" if max(short) < row.tokens and len(short) < len(deciding) else ""
-        return f"{caption} · {what} {row.count(row.minimum - max(short))} short", True
+        what = "a breakpoint is " if row.tokens >= row.minimum else ""
+        return f"{caption} · {what}{row.count(row.minimum - max(short))} tokens short", True
     return caption, False
 
 

@@ -7,6 +7,7 @@ turned into a splice of the string, and the picture is then redrawn where it cha
 from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
+    QDragLeaveEvent,
     QDropEvent,
     QInputMethodEvent,
     QKeyEvent,
@@ -212,6 +213,8 @@ class TextView(QPlainTextEdit):
     def _delete(self, move: QTextCursor.MoveOperation) -> None:
         start, end = self.selection()
         cursor = self.textCursor()
+        if self._wanted and start == end and move is _Move.PreviousCharacter:
+            start = max(end - 1 - self.text.endswith("\r\n", 0, end), 0)
         # Crossing a cut in a long line covers no text, so it can take a second step.
         while start == end and not self._wanted and cursor.movePosition(move, _KEEP):
             start, end = self._range_of(cursor)
@@ -270,6 +273,7 @@ class TextView(QPlainTextEdit):
             self.replace(at, end, text + self.text[at:start])
         elif at > end:
             self.replace(start, at, self.text[end:at] + text)
+        self.dragLeaveEvent(QDragLeaveEvent())  # removes the drop cursor
         event.setDropAction(Qt.DropAction.CopyAction)  # or Qt would remove the selection itself
         event.accept()
 

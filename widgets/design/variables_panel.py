@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QWidget
 
 from cachewright.app.core.wording import plural
@@ -35,13 +36,13 @@ def first_line(text: str) -> str:
 
 
 class VariableRow(QWidget):
-    def __init__(self, session: Session, name: str) -> None:
+    def __init__(self, session: Session, name: str, name_width: int) -> None:
         super().__init__()
         self._session, self._name = session, name
         self._shown: Variable | None = None
         title = ElidedLabel(name)
         title.setFont(code_font(12))
-        title.setFixedWidth(104)
+        title.setFixedWidth(name_width)
         title.setToolTip(tip(name))
         self._rate = RateBox(f"How often {name} changes")
         self._guessed = label("guessed", "small", tone="warning")
@@ -159,7 +160,9 @@ class VariablesPanel(QWidget):
             listed = [at_cursor, *listed[:-1]]
         if listed != list(self._rows):
             clear(self._box)
-            self._rows = {name: VariableRow(self._session, name) for name in listed}
+            widths = map(QFontMetrics(code_font(12)).horizontalAdvance, listed)
+            width = min(max(widths, default=0) + 10, 130)
+            self._rows = {name: VariableRow(self._session, name, width) for name in listed}
             for variable_row in self._rows.values():
                 self._box.addWidget(variable_row)
             self._area.setFixedHeight(_ROW_HEIGHT * min(len(listed), _ROWS_IN_VIEW))

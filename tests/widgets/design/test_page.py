@@ -136,9 +136,9 @@ def test_the_example_opens_on_its_flaw(page):
 
 
 def test_the_list_is_a_sound_model(page, qtmodeltester):
-    qtmodeltester.check(page.blocks.blocks, force_py=True)
+    qtmodeltester.check(page.blocks.blocks)
     choose(page.window(), "Duplicate")
-    qtmodeltester.check(page.blocks.blocks, force_py=True)
+    qtmodeltester.check(page.blocks.blocks)
     model = page.blocks.blocks
     titles = [model.index(n).data() for n in range(model.rowCount())]
     assert titles[:5] == [
