@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cachewright.app.calls import exports, history
 from cachewright.app.calls.keys import Grants
-from cachewright.app.calls.leftovers import has_records
+from cachewright.app.calls.leftovers import Tidied, has_records
 from cachewright.app.calls.runs import Experiment, Plan, Run
 from cachewright.app.calls.summary import RunSummary, summarize
 from cachewright.app.core.files import write_atomically
@@ -83,10 +83,10 @@ def watch_run(run_id: str, cancel: bool) -> Run | None:
     return background.latest
 
 
-def clean_up(grants: Grants) -> list[str]:
+def clean_up(grants: Grants) -> Tidied:
     """At start and exit: delete the Gemini cache objects of runs that are over. Usually instant."""
     if not has_records():
-        return []
+        return Tidied()
     from cachewright.app.calls.cache_objects import delete_abandoned
 
     return asyncio.run(delete_abandoned(grants))

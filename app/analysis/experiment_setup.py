@@ -55,7 +55,7 @@ def reach_of_endpoints(targets: tuple[Target, ...], grants: Grants) -> list[Reac
         found.append(_reach(endpoint.name, partial(address_of, endpoint, endpoint.apis[0]), grants))
     distinct: dict[tuple[str, str | None], Reach] = {}
     for reach in found:
-        distinct.setdefault((reach.name, reach.address and reach.address.place), reach)
+        distinct.setdefault((reach.name, reach.address.place if reach.address else None), reach)
     return list(distinct.values())
 
 

@@ -11,12 +11,12 @@ from cachewright.app.calls.connection import Connection, Departure
 from cachewright.app.calls.failures import CallFailed
 from cachewright.app.calls.keys import Grants
 from cachewright.app.calls.ledger import CacheObject, record, recorded, strike
+from cachewright.app.calls.leftovers import Tidied
 from cachewright.app.calls.owners import is_running
 from cachewright.app.calls.sending import gemini_model
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Json
-from cachewright.app.core.wording import plural
 
 _NAME = re.compile(r"(projects/[\w.:-]+/locations/[\w-]+/)?cachedContents/[\w-]+")
 _GONE = (403, 404)  # Gemini answers 403 for an object that no longer exists
@@ -106,8 +106,8 @@ def _tokens(entry: Json) -> int:
     return count if isinstance(count, int) else 0
 
 
-async def delete_abandoned(grants: Grants) -> list[str]:
-    """Ours whose run is over or died, never those of a live one. Returns what to tell the user."""
+async def delete_abandoned(grants: Grants) -> Tidied:
+    """Ours whose run is over or died, never those of a live one."""
     deleted, told = 0, []
     for held in recorded():
         if held.run and is_running(held.run):
@@ -120,9 +120,7 @@ async def delete_abandoned(grants: Grants) -> list[str]:
                 deleted += await delete(connection, held)
         except UserError as error:
             told.append(not_deleted(held, error))
-    if deleted:
-        told.append(f"Deleted {plural(deleted, 'Gemini cache object')} left by an earlier run.")
-    return told
+    return Tidied(deleted, tuple(told))
 
 
 def not_deleted(held: CacheObject, error: UserError) -> str:

@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import replace
+from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
@@ -11,6 +12,8 @@ from cachewright.app.layout.document import Kind, Layout, Role
 from cachewright.app.layout.edits import add_block, new_block, update_block
 from cachewright.app.layout.values import Moment
 from cachewright.app.wire.render import Rendered, render
+
+_WRAPPERS = ("functionDeclarations", "function_declarations", "function", "custom")
 
 
 def _key_partitions(route: Route) -> bool:
@@ -63,12 +66,14 @@ def _with_tagged_tool(request: Request, tag: str) -> Request:
     return replace(request, body=holder | {"tools": tools})
 
 
-def _declarations(tools: list[Json]) -> list[Json]:
-    found: list[Json] = []
-    for tool in tools:
-        grouped = tool.get("functionDeclarations") or tool.get("function_declarations")
-        found += grouped or [tool.get("function") or tool]
-    return found
+def _declarations(tools: Any) -> list[Json]:
+    """Out of whatever an API wraps them in. Gemini takes one object in place of a list."""
+    if isinstance(tools, list):
+        return [declaration for tool in tools for declaration in _declarations(tool)]
+    if not isinstance(tools, dict):
+        return []
+    wrapper = next((name for name in _WRAPPERS if name in tools), None)
+    return _declarations(tools[wrapper]) if wrapper else [tools]
 
 
 def _has_description(tool: Json) -> bool:

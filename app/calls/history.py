@@ -1,5 +1,6 @@
 """Every run, saved as it happens, in one SQLite file in the user's data folder."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -7,10 +8,10 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from cachewright.app.calls.owners import is_running
-from cachewright.app.calls.redaction import redact
+from cachewright.app.calls.redaction import redact, redact_json
 from cachewright.app.calls.runs import Call, Plan, Run
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.folders import data_folder
@@ -82,19 +83,19 @@ def _set_aside(path: Path) -> UserError:
 
 
 @cache
-def _adapter(kind: type) -> Any:
+def _adapter(kind: Any) -> Any:
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)
 
 
-def to_json(record: object) -> str:
-    return redact(_adapter(type(record)).dump_json(record).decode())
+def to_json(record: Any) -> str:
+    return json.dumps(redact_json(_adapter(record.__class__).dump_python(record, mode="json")))
 
 
 def from_json(kind: type[T], text: str | bytes) -> T:
     """Raises ValueError if it is not one."""
-    record: T = _adapter(kind).validate_json(text)
+    record: T = _adapter(cast(Any, kind)).validate_python(json.loads(text))
     return record
 
 

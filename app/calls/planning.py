@@ -7,7 +7,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
-from cachewright.app.cache.mechanisms import open_cache
+from cachewright.app.cache.mechanisms import lives_of, open_cache
 from cachewright.app.cache.outcome import Case, Effect, Miss, Outcome
 from cachewright.app.calls.cold_start import disclosure, render_cold
 from cachewright.app.calls.owners import new_id
@@ -17,7 +17,7 @@ from cachewright.app.catalog.cost import cost_of
 from cachewright.app.catalog.model import Mechanism, Route
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.prefix import Prefix
+from cachewright.app.core.prefix import Lifetime, Prefix
 from cachewright.app.core.progress import report_progress
 from cachewright.app.core.request import Api, Request
 from cachewright.app.core.usage import Basis, Usage
@@ -29,9 +29,12 @@ from cachewright.app.tokens.counter import Counter
 from cachewright.app.wire.compile import prefix_of
 from cachewright.app.wire.render import Rendered, render
 
+_MOST_A_TARGET = 200
 _WAVE_SECONDS = 2.0  # assumed between calls; a write is readable halfway through
-_OBJECT_SECONDS = 300  # a Gemini cache object's life, beyond the waits it has to outlast
+_SLOW_CALL_SECONDS = 15
+_OBJECT_SECONDS = 300  # a Gemini cache object's life, unless the run or the layout says otherwise
 _EXACT_MARGIN, _ESTIMATE_MARGIN = 0.05, 0.3
+_BILLED_WRITES = (Mechanism.ANTHROPIC, Mechanism.OPENAI_BREAKPOINTS)
 _MISSES = {
     Miss.EXPIRED: "The wait is longer than the entry's lifetime.",
     Miss.NOT_READY: "The entry is not readable until the first reply starts.",
@@ -51,6 +54,10 @@ def plan_run(layout: Layout, experiment: Experiment, counter: Counter) -> Plan:
     if not layout.targets:
         raise UserError("There is nowhere to send it. Add a target first.")
     schedule = waves(layout, experiment)
+    if sum(map(len, schedule)) * experiment.rounds > _MOST_A_TARGET:
+        raise UserError(
+            f"A run makes at most {_MOST_A_TARGET} calls to a target. Use fewer calls or rounds."
+        )
     columns: list[Column] = []
     planned: list[_Planned] = []
     for index, route in enumerate(load_catalog().routes(layout.targets)):
@@ -89,9 +96,9 @@ def _column(
     counter: Counter,
     notes: list[str],
 ) -> Iterator[_Planned]:
-    waits = sum(wave[0].wait for wave in schedule)
+    lasts = sum(_SLOW_CALL_SECONDS + wave[0].wait for wave in schedule)
     arms = {step.arm: step.layout for wave in schedule for step in wave}
-    routes = {arm: _route_of(arm, layout, route, waits) for arm, layout in arms.items()}
+    routes = {arm: _route_of(arm, layout, route, lasts) for arm, layout in arms.items()}
     for round_ in range(experiment.rounds):
         salts = {arm: secrets.token_hex(4) for arm in arms}
         caches = {arm: open_cache(routes[arm], arms[arm].assumptions) for arm in arms}
@@ -116,14 +123,19 @@ def _column(
                 yield _Planned(call, rendered.request, untagged)
 
 
-def _route_of(arm: str, layout: Layout, route: Route, waits: float) -> Route:
+def _route_of(arm: str, layout: Layout, route: Route, lasts: float) -> Route:
     """The baseline keeps its own cache settings, and a cache object lives no longer than needed."""
     target = route.target
     if arm == BEFORE and (old := next((t for t in layout.targets if t.id == target.id), None)):
         target = replace(target, mode=old.mode, lifetime=old.lifetime)
         route = load_catalog().route(target)
     if route.mechanism is Mechanism.GEMINI_EXPLICIT:
-        target = replace(target, cache_seconds=_OBJECT_SECONDS + round(waits))
+        long = any(
+            b.breakpoint and b.breakpoint.lifetime_on(target.id) is Lifetime.LONG
+            for b in layout.blocks
+        )
+        designed = lives_of(route)[Lifetime.LONG if long else Lifetime.SHORT].seconds
+        target = replace(target, cache_seconds=round(min(designed, max(lasts, _OBJECT_SECONDS))))
     return replace(route, target=target)
 
 
@@ -161,7 +173,7 @@ def _call_notes(rendered: Rendered, prefix: Prefix, outcome: Outcome) -> Iterato
     if outcome.refusal:
         yield f"Expect a refusal. {outcome.refusal.message}"
     if prefix.missing:
-        yield f"The cost is unknown, since this cannot be counted: {'; '.join(prefix.missing)}."
+        yield f"Left out of the cost, since it cannot be counted: {'; '.join(prefix.missing)}."
     if rendered.request.cache_object:
         yield "A Gemini cache object is made for this run, and deleted when the run ends."
 
@@ -173,13 +185,16 @@ def _forecast(route: Route, prefix: Prefix, outcome: Outcome, limit: int, reason
     size, stored = outcome.input_tokens * margin, outcome.stored_token_hours * margin
     plain = Usage(Basis.PREDICTED, size, 0, 0, 0, limit, stored, outcome.created * margin)
     dearest = [plain]
-    for lifetime in {point.lifetime for point in outcome.breakpoints}:
-        if route.mechanism is not Mechanism.GEMINI_EXPLICIT:
-            dearest.append(replace(plain, **{f"write_{lifetime}": size}))  # type: ignore[arg-type]
+    if route.mechanism in _BILLED_WRITES or usage.written:
+        for lifetime in {point.lifetime for point in outcome.breakpoints}:
+            long = size * (lifetime is Lifetime.LONG)
+            dearest.append(replace(plain, write_short=size - long, write_long=long))
     costs = [cost_of(case, route.model.rates).total for case in dearest]
-    worst = None if None in costs or prefix.missing else max(cost or 0 for cost in costs)
+    worst = None if None in costs else max(cost or 0 for cost in costs)
     cost = cost_of(usage, route.model.rates).input
-    return Forecast(usage, low, high, cost, worst, prefix.estimated, prefix.error, reason)
+    return Forecast(
+        usage, low, high, cost, worst, prefix.estimated, bool(prefix.missing), prefix.error, reason
+    )
 
 
 def _reason(layout: Layout, earlier: Prefix | None, prefix: Prefix, outcome: Outcome) -> str:
@@ -196,7 +211,7 @@ def _reason(layout: Layout, earlier: Prefix | None, prefix: Prefix, outcome: Out
     same = 0
     for old, new in zip_longest(earlier.segments, prefix.segments):
         if old is None or new is None:
-            return "It starts with the whole of the call before."
+            return "It only adds to the call before."
         if old.key != new.key:
             where = f"“{layout.block(new.block).name}”" if new.block else "the provider's own text"
             shared = tokens(same, estimated=prefix.estimated)

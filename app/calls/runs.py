@@ -78,6 +78,7 @@ class Forecast:
     cost: float | None  # of the input
     worst_cost: float | None  # nothing read, everything written, the whole output limit used
     estimated: bool = False
+    incomplete: bool = False  # part of the request cannot be counted, so is in neither cost
     error: float = 0.0
     reason: str = ""  # why no more than this can be read, from our own comparison
 
@@ -153,7 +154,10 @@ class Run:
         return f"at most {money(worst)} plus an unknown amount" if worst else "price unknown"
 
     def is_priced(self, column: int) -> bool:
-        return all(call.forecast.worst_cost is not None for call in self.calls_in(column))
+        return all(
+            c.forecast.worst_cost is not None and not c.forecast.incomplete
+            for c in self.calls_in(column)
+        )
 
     @property
     def unpriced(self) -> list[str]:
@@ -191,7 +195,7 @@ class Run:
         if self.unpriced:
             warnings.append(
                 f"The price is unknown for {', '.join(self.unpriced)},"
-                " so the cap cannot limit those calls."
+                " so the cap cannot be promised there."
             )
         return warnings
 

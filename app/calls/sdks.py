@@ -76,7 +76,10 @@ def _anthropic(address: Address, key: str | None, http: httpx2.AsyncClient) -> R
         )
     elif address.platform == "vertex":
         client = anthropic.AsyncAnthropicVertex(
-            access_token=key, region=address.region, project_id=address.project, **options
+            access_token=key,
+            region=address.region or "",
+            project_id=address.project or "",
+            **options,
         )
     else:
         client = anthropic.AsyncAnthropic(api_key=key, **options)

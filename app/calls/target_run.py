@@ -124,7 +124,7 @@ class TargetRun:
         content, created = orjson.dumps([call.arm, call.round, body]), 0.0
         async with self._making:
             held = self._objects.get(content)
-            if held is None:
+            if held is None or call.forecast.usage.created:  # also after a planned expiry
                 address, now = self._connection.address, time.time()
                 held = CacheObject(
                     # A later start must be able to delete it with the key that made it.

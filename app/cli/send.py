@@ -60,7 +60,8 @@ def command(
     changes = ({"base_url": None} if endpoint else {}) | {k: v for k, v in given.items() if v}
     layout = replace(layout, targets=tuple(replace(t, **changes) for t in layout.targets))  # type: ignore[arg-type]
     grants = Grants(chosen=frozenset([place_of(base_url)] if base_url else []))
-    _tell(*clean_up(grants))
+    tidied = clean_up(grants)
+    _tell(*tidied.news, *tidied.problems)
     with terminal_progress():
         plan = plan_experiment(layout, settings)
     if not plan.run.calls:

@@ -56,6 +56,7 @@ def _facts(call: Call) -> str:
 
 
 def _text(name: str, text: str) -> QPlainTextEdit:
-    box = QPlainTextEdit(text, readOnly=True, placeholderText="None", accessibleName=name)
+    box = QPlainTextEdit(text, readOnly=True, placeholderText="None")
+    box.setAccessibleName(name)
     box.setFont(code_font(12))
     return box

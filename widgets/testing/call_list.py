@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from cachewright.app.analysis.map_rows import State
@@ -46,15 +46,22 @@ class CallList(QListWidget):
         super().__init__()
         self.setProperty("kind", "bare")
         self.setItemDelegate(_Bars(self))
-        self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.calls: list[Call] = []
         self.scale = 1.0
+        self._stage: object = None
         self.run: Run
+        self.heights: dict[int, int] = {}  # by row, since every change lays out all the rows
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.heights.clear()
+        self.scheduleDelayedItemsLayout()
 
     def show_calls(self, run: Run, column: int) -> None:
+        stage, self._stage = self._stage, (run.id, run.started, run.ending)
         before, self.calls, self.run = self.calls, run.calls_in(column), run
         usages = [u for call in self.calls for u in (call.forecast.usage, call.reported) if u]
         self.scale = max((usage.input_tokens for usage in usages), default=0) or 1
@@ -62,9 +69,10 @@ class CallList(QListWidget):
             self.clear()
             self.addItems([""] * len(self.calls))
         for number, call in enumerate(self.calls):
-            if before[number : number + 1] != [call]:
+            if stage != self._stage or before[number : number + 1] != [call]:
+                self.heights.pop(number, None)
                 self.item(number).setText(_spoken(run, call))
-        self.scheduleDelayedItemsLayout()
+                self.scheduleDelayedItemsLayout()
 
 
 def _spoken(run: Run, call: Call) -> str:
@@ -82,8 +90,8 @@ class _Bars(QStyledItemDelegate):
         self._title, self._plain, self._small = font(12, bold=True), font(12), font(11)
 
     def _width(self) -> int:
-        scrolls = self._view.verticalScrollBar().isVisible()
-        return self._view.viewport().width() - _BESIDE_SCROLL_BAR * scrolls
+        width = self._view.viewport().width()
+        return width - _BESIDE_SCROLL_BAR * (width < self._view.width())
 
     def _stacked(self, call: Call) -> bool:
         """Whether the cost and time need a line of their own."""
@@ -97,12 +105,17 @@ class _Bars(QStyledItemDelegate):
         return call.forecast.reason if previewing else call.error or call.explanation
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
-        call = self._view.calls[index.row()]
+        heights, number = self._view.heights, index.row()
+        if number not in heights:
+            heights[number] = self._height(self._view.calls[number])
+        return QSize(0, heights[number])
+
+    def _height(self, call: Call) -> int:
         height = 2.0 * _PAD + _TITLE * (1 + self._stacked(call)) + 2 * (_CAPTION + _BAR + _GAP)
         if note := self._note(call):
             room = QRectF(0, 0, self._width(), 10_000)
             height += QFontMetricsF(self._small).boundingRect(room, _WRAPPED, note).height() + _GAP
-        return QSize(0, round(height))
+        return round(height)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         view, theme = self._view, colors()

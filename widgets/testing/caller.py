@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from cachewright.app.analysis import experiment
 from cachewright.app.analysis.worker import Worker
 from cachewright.app.calls.keys import Grants
-from cachewright.app.calls.leftovers import has_records
+from cachewright.app.calls.leftovers import Tidied, has_records
 from cachewright.app.calls.runs import Plan, Run
 from cachewright.widgets.jobs import Jobs
 from cachewright.widgets.session import Session
@@ -50,9 +50,9 @@ class Caller(QObject):
         if has_records():
             self.jobs.run("clean up", experiment.clean_up, self.grants, on_result=self._tell)
 
-    def _tell(self, messages: list[str]) -> None:
-        for message in messages:
-            self._session.notify(message, error="could not" in message)
+    def _tell(self, tidied: Tidied) -> None:
+        for message in (*tidied.news, *tidied.problems):
+            self._session.notify(message, error=message in tidied.problems)
 
     def _ask(self, function: Callable[..., Any], *arguments: Any) -> None:
         self.jobs.run("run", function, *arguments, on_result=self._take, on_error=self._stop)
@@ -70,13 +70,12 @@ class Caller(QObject):
         for problem in problems:
             self._session.warn(problem)
         self.stopped.emit()
-        if not problems:
-            self.clean_up()  # after a process that died, or a creation that was cut short
+        self.clean_up()  # after a process that died, or a creation that was cut short
 
     def _close(self) -> None:
         self.jobs.close()
         if self._has_run:
-            for message in experiment.clean_up(self.grants):
+            for message in experiment.clean_up(self.grants).problems:
                 print(message, file=sys.stderr)
 
 

@@ -18,7 +18,9 @@ class Confirmation(CallDialog):
         super().__init__(parent, session, f"Send {plural(len(run.calls), 'test call')}?")
         self._run = run
         self._ready = False
-        self._targets = QGridLayout(horizontalSpacing=18, verticalSpacing=8)
+        self._targets = QGridLayout()
+        self._targets.setHorizontalSpacing(18)
+        self._targets.setVerticalSpacing(8)
         self._targets.setColumnStretch(0, 1)
         worst = run.worst_case()
         about_cost = (

@@ -9,6 +9,7 @@ from cachewright.app.calls.runs import Plan, Run, Status
 from cachewright.app.calls.summary import summarize
 from cachewright.app.core.wording import plural
 from cachewright.widgets.actions import Action
+from cachewright.widgets.design.legend import Legend
 from cachewright.widgets.parts.basics import STRETCH, ElidedLabel, button, column, frame, row, tip
 from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.parts.pictures import offer_picture_menu
@@ -17,7 +18,6 @@ from cachewright.widgets.session import Session
 from cachewright.widgets.testing.call_list import countdown
 from cachewright.widgets.testing.caller import caller_of
 from cachewright.widgets.testing.history_view import HistoryView
-from cachewright.widgets.testing.legend import Legend
 from cachewright.widgets.testing.measured import use_in_compare
 from cachewright.widgets.testing.run_view import RunView
 from cachewright.widgets.testing.setup_card import SetupCard
@@ -50,7 +50,7 @@ class TestPage(QWidget):
         top.setContentsMargins(14, 8, 12, 8)
         top.setStretch(0, 1)
         self._notes = ElidedLabel(kind="small")
-        foot = row(self._notes, Legend(), spacing=16)
+        foot = row(self._notes, Legend(stranded=False), spacing=16)
         foot.setStretch(0, 1)
         shown = frame("", column(self.results, foot, spacing=6))
         self._stack = QStackedWidget()

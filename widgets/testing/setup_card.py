@@ -58,10 +58,13 @@ class SetupCard(Card):
         self._session = session
         self._left_out: set[str] = set()
         self._boxes: dict[str, QCheckBox] = {}
-        self._trial = QComboBox(accessibleName="Experiment")
+        self._trial = QComboBox()
+        self._trial.setAccessibleName("Experiment")
         self._trial.addItems([name for name, _ in TRIALS.values()])
         self._question = label(kind="small", wrap=True)
-        self._fields = QGridLayout(horizontalSpacing=10, verticalSpacing=8)
+        self._fields = QGridLayout()
+        self._fields.setHorizontalSpacing(10)
+        self._fields.setVerticalSpacing(8)
         self._calls = self._add(
             "Calls", QSpinBox(minimum=1, maximum=MOST_CALLS, value=_USUAL.calls)
         )
@@ -77,8 +80,11 @@ class SetupCard(Card):
         self._timeout.setValue(int(_USUAL.timeout))
         self._wait = self._add("Wait", QSpinBox(suffix=" s", maximum=LONGEST_WAIT, singleStep=30))
         self._wait.setValue(int(_USUAL.wait_seconds))
-        self._cold = QCheckBox("Start really cold", checked=True, toolTip=tip(_COLD_TIP))
-        self._diagnose = QCheckBox("Ask providers why a call missed", toolTip=tip(_DIAGNOSE_TIP))
+        self._cold = QCheckBox("Start really cold")
+        self._cold.setChecked(True)
+        self._cold.setToolTip(tip(_COLD_TIP))
+        self._diagnose = QCheckBox("Ask providers why a call missed")
+        self._diagnose.setToolTip(tip(_DIAGNOSE_TIP))
         self._targets = column(spacing=0)
         targets = row(
             label("Targets", "heading"), STRETCH, button("+ Add", self._add_targets, "link")
@@ -147,7 +153,8 @@ class SetupCard(Card):
         self._left_out &= set(ids)
         clear(self._targets)
         for target_id in ids:
-            box = QCheckBox(menu_text(target_id), checked=target_id not in self._left_out)
+            box = QCheckBox(menu_text(target_id))
+            box.setChecked(target_id not in self._left_out)
             self._boxes[target_id] = box
             box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             box.toggled.connect(partial(self._include, target_id))

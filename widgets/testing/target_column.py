@@ -38,7 +38,9 @@ class TargetColumn(QFrame):
         self._use = button(
             "Use in Compare…", lambda: self.hit_rate_chosen.emit(self._summary), "link"
         )
-        grid = QGridLayout(horizontalSpacing=6, verticalSpacing=3)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(6)
+        grid.setVerticalSpacing(3)
         grid.setContentsMargins(0, 0, 0, 0)
         self._cells: list[list[QLabel]] = []
         for line, name in enumerate(_FIGURES):

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 from cachewright.app.analysis.experiment import clean_up
 from cachewright.app.analysis.experiment_setup import all_cache_objects, extend_cache_object
@@ -78,7 +79,7 @@ def test_an_object_that_will_not_delete_is_told_of_listed_and_tried_again(server
     extend_cache_object(ours, 600, Grants())
     assert 800 < int(server.received[-1].body["ttl"].removesuffix("s")) <= 900
     assert recorded()[0].expires > ours.expires + 590
-    assert clean_up(Grants()) == ["Deleted 1 Gemini cache object left by an earlier run."]
+    assert clean_up(Grants()) == (1, ())
     assert list(server.caches) == [FOREIGN["name"]]
 
 
@@ -91,7 +92,9 @@ def test_a_killed_run_keeps_its_calls_and_the_next_start_deletes_its_cache(serve
             assert json.loads(process.stdout.readline())["reported"]["cache_read"] == 1000
             while len(server.calls) < 2 and process.poll() is None:
                 time.sleep(0.01)
-            assert clean_up(Grants()) == []  # another instance leaves a live run's cache alone
+            assert not clean_up(
+                Grants()
+            ).deleted  # another instance leaves a live run's cache alone
             assert (len(server.caches), load_runs()[0].ending) == (1, "")
         finally:
             process.kill()
@@ -100,3 +103,10 @@ def test_a_killed_run_keeps_its_calls_and_the_next_start_deletes_its_cache(serve
     assert (run.ending, run.calls[1].possibly_billed) == ("Interrupted", True)
     assert "Deleted 1 Gemini cache object" in send(big(server))[2]
     assert (server.caches, recorded()) == ({}, [])
+
+
+def test_an_object_that_the_layout_lets_expire_is_made_again(server):
+    layout = layout_for(replace(gemini_objects_at(server), cache_seconds=1), rules=600)
+    run_of(layout, calls=2)
+    assert len({call.body["cachedContent"] for call in server.calls}) == 2
+    assert not server.caches

@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 from dataclasses import replace
 from itertools import combinations
@@ -9,12 +10,16 @@ from hypothesis import strategies as st
 
 from cachewright.app.calls.runs import Status, Trial
 from cachewright.app.calls.summary import chance_of_luck, summarize
+from cachewright.app.catalog.model import Mechanism
+from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.request import Api
+from cachewright.app.core.prefix import Lifetime
+from cachewright.app.core.request import Api, Request
 from cachewright.app.core.target import Target
-from cachewright.app.layout.document import Block, Kind, Settings
-from cachewright.app.layout.edits import add_block, set_variable
+from cachewright.app.layout.document import Block, Kind, Role, Settings
+from cachewright.app.layout.edits import add_block, set_breakpoint, set_variable
 from cachewright.app.layout.variables import Changes, Rate
+from cachewright.app.wire.adopt import layout_from_request
 from tests.app.calls.sample import MODELS, carry, improved, layout_for, plan_for, run_of, target_at
 from tests.replies import Answer
 
@@ -195,3 +200,37 @@ def test_the_chance_of_luck_equals_counting_every_split(times, size):
     splits = [upsets(fast) for fast in combinations(times, size)]
     expected = sum(count <= splits[0] for count in splits) / len(splits)
     assert chance_of_luck(times[size:], times[:size]) == pytest.approx(expected)
+
+
+def test_what_cannot_be_counted_needs_a_go_ahead_but_the_rest_is_still_capped():
+    remote = Block("photo", "Photo", Kind.IMAGE, Role.USER, url="https://photos.invalid/a.png")
+    run = plan_for(add_block(layout_for(CLAUDE), remote), max_cost=0.001).run
+    assert run.unpriced == ["Claude Sonnet 5.5"]
+    assert "plus an unknown amount" in run.worst_case()
+    assert run.over_cap
+
+
+def test_every_priced_model_has_a_worst_case_above_its_prediction():
+    models = [model for model in load_catalog().models() if model.rates.input]
+    models = [
+        m for m in models if m.rates.write_long or m.mechanism is not Mechanism.OPENAI_BREAKPOINTS
+    ]
+    targets = [
+        Target(m.id, lifetime=life, name=f"{m.id} {life}") for m in models for life in Lifetime
+    ]
+    layout = set_breakpoint(layout_for(*targets), "handbook", Lifetime.LONG)
+    run = plan_for(layout, calls=1).run
+    assert (run.unpriced, len(run.calls)) == ([], len(targets))
+    assert all(call.forecast.worst_cost > call.forecast.cost for call in run.calls)
+
+
+def test_every_recorded_request_is_planned_cold_and_with_short_output(shared):
+    limits = re.compile(r'"max_?(?:completion_|output_?)?tokens": (\d+)', re.IGNORECASE)
+    for line in (shared / "recorded/counts.jsonl").read_text().splitlines()[::5]:
+        row = json.loads(line)
+        layout = layout_from_request(Request(Api(row["api"]), row["model"], row["request"]))
+        first, second = (r.body for r in plan_for(layout, calls=1, rounds=2).requests)
+        assert first != second
+        options = {name: value for name, value in first.items() if not isinstance(value, list)}
+        budget = (first.get("thinking") or {}).get("budget_tokens", 0)
+        assert 0 <= max(map(int, limits.findall(json.dumps(options)))) <= 32 + budget
