@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from html import escape
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent
@@ -22,6 +23,13 @@ from cachewright.widgets.theme import RESOURCES
 
 STRETCH = None
 Item = QWidget | QLayout | None
+_Widget = TypeVar("_Widget", bound=QWidget)
+
+
+def named(widget: _Widget, name: str) -> _Widget:
+    """With the name that a screen reader gives it."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def label(text: str = "", kind: str = "", *, tone: str = "", wrap: bool = False) -> QLabel:
