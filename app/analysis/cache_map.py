@@ -66,7 +66,7 @@ def moments(layout: Layout, view: View) -> tuple[Moment, Moment]:
     """The call that warms the cache, and the call that is shown: the editor's, where it can be."""
     now = designed_moment(layout)
     if view is View.OTHER_USER:
-        rates = [owner.rate for owner in (*layout.variables, *layout.blocks)]
+        rates = [*(v.rate for v in layout.variables), *(block.rate for block in layout.blocks)]
         drawn = [r for r in rates if r and r.changes is Changes.ONE_OF and r.count > 1]
         others = [now._replace(user=1, conversation=number) for number in range(1, 100)]
         # Another user seldom shares a tenant or document, so show one who does not.

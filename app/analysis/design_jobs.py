@@ -1,5 +1,6 @@
 """The Design page's jobs. Each imports the engine only when it runs, in the worker process."""
 
+import gc
 import json
 from contextlib import suppress
 from dataclasses import replace
@@ -26,7 +27,12 @@ class Preview(NamedTuple):
 def cache_map(layout: Layout, view: View, estimate: bool) -> CacheMap:
     from cachewright.app.analysis.cache_map import cache_map
 
-    return cache_map(layout, view, estimate)
+    # A full collection walks the tokenizers' vocabularies, which would double the wait.
+    gc.disable()
+    try:
+        return cache_map(layout, view, estimate)
+    finally:
+        gc.enable()
 
 
 def request_body(layout: Layout, target_id: str, view: View) -> tuple[str, str]:

@@ -19,6 +19,7 @@ from cachewright.widgets.parts.basics import (
     column,
     frame,
     label,
+    named,
     restyle,
     row,
     tip,
@@ -48,17 +49,18 @@ class BlockFields(QWidget):
         super().__init__()
         self._session = session
         self._shown: object = None
-        self._role = QComboBox(accessibleName="Role")
+        self._role = named(QComboBox(), "Role")
         self._role.addItems([role.capitalize() for role in Role])
         self._role.activated.connect(lambda n: self._set("Change role", role=list(Role)[n]))
         self._rate = RateBox("How often the block changes")
         self._changes = label("Changes", "muted")
         self._rate.setToolTip(tip(_RATE_HINT))
         self._rate.chosen.connect(self._set_rate)
-        self._trim = QComboBox(accessibleName="History")
+        self._trim = named(QComboBox(), "History")
         self._trim.addItems(list(_TRIMS.values()))
         self._trim.activated.connect(lambda n: self._set("Change trimming", trim=list(_TRIMS)[n]))
-        self._window = QSpinBox(minimum=1, maximum=100_000, keyboardTracking=False, suffix=" turns")
+        self._window = QSpinBox(minimum=1, maximum=100_000, suffix=" turns")
+        self._window.setKeyboardTracking(False)
         self._window.setAccessibleName("Turns kept")
         self._window.valueChanged.connect(lambda n: self._set("Change trimming", window=n))
         self._checks = {name: self._check(name, *words) for name, words in _CHECKS.items()}
@@ -81,12 +83,13 @@ class BlockFields(QWidget):
             box.insertWidget(box.count() - 1, self._ticks)
 
     def _check(self, field: str, title: str, hint: str) -> QCheckBox:
-        box = QCheckBox(title, toolTip=tip(hint))
+        box = QCheckBox(title)
+        box.setToolTip(tip(hint))
         box.clicked.connect(lambda on: self._set(title, **{field: on}))
         return box
 
     def _line(self, field: str, title: str) -> QLineEdit:
-        line = QLineEdit(accessibleName=title)
+        line = named(QLineEdit(), title)
         line.textEdited.connect(lambda text: self._set("Typing", field, **{field: text or None}))
         return line
 

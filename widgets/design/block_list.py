@@ -40,7 +40,7 @@ class BlockList(QListView):
         self.selectionModel().currentChanged.connect(self._chosen)
         self.doubleClicked.connect(self.opened)
         session.changed.connect(self._show_layout)
-        session.selection_changed.connect(lambda: self._following or self.choose(session.selected))
+        session.selection_changed.connect(self._follow_selection)
         session.document_changed.connect(self.scrollToTop)
         live.updated.connect(self._show_map)
         self._show_layout()
@@ -53,6 +53,10 @@ class BlockList(QListView):
             self._session.select(block_id)
         self._following = False
         self.entry_changed.emit()
+
+    def _follow_selection(self) -> None:
+        if not self._following:
+            self.choose(self._session.selected)
 
     def _chosen(self, index: QModelIndex) -> None:
         if index.isValid() and not self._following:

@@ -11,6 +11,7 @@ from cachewright.widgets.parts.basics import (
     ElidedLabel,
     button,
     column,
+    named,
     restyle,
     row,
     tip,
@@ -24,7 +25,7 @@ class BodyView(QWidget):
         self._session, self._live = session, live
         self._targets: list[tuple[str, str]] = []
         self.target_id: str | None = None
-        self._choice = QComboBox(accessibleName="Target")
+        self._choice = named(QComboBox(), "Target")
         self._choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._choice.activated.connect(self._choose)
         self._note = ElidedLabel(kind="small")

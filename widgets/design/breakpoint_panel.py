@@ -15,6 +15,7 @@ from cachewright.widgets.parts.basics import (
     clear,
     column,
     label,
+    named,
     restyle,
     row,
     scrolling,
@@ -46,7 +47,8 @@ class BreakpointPanel(QWidget):
         self._lifetime = Switch(["Short", "Long"], "Lifetime on every target")
         self._lifetime.chosen.connect(lambda index: self._set(None, index))
         remove = button("Remove breakpoint", lambda: self._set(None, -1), "link")
-        self._grid = QGridLayout(horizontalSpacing=12, verticalSpacing=6)
+        self._grid = QGridLayout()
+        self._grid.setSpacing(8)
         self._grid.setColumnStretch(2, 1)
         top = row(label("Lifetime", "muted"), self._lifetime, STRETCH, remove)
         self.setLayout(column(top, scrolling(column(self._grid, STRETCH)), spacing=10))
@@ -68,7 +70,7 @@ class BreakpointPanel(QWidget):
         clear(self._grid)
         self._controls = []
         for line, (target_id, title) in enumerate(self._targets):
-            choice = QComboBox(accessibleName=f"Lifetime on {title}")
+            choice = named(QComboBox(), f"Lifetime on {title}")
             choice.addItems(list(_CHOICES.values()))
             choice.activated.connect(partial(self._set, target_id))
             words, name = label("", "small", wrap=True), ElidedLabel(title)

@@ -203,7 +203,7 @@ def _blank(layout: Layout, kind: Kind, place: int) -> Block:
     blank = partial(edits.new_block, layout, kind, _NEW[kind][0])
     calls = [block for block in layout.blocks[:place] if block.kind is Kind.TOOL_CALL]
     if kind is Kind.TOOL_CALL:
-        call_id = edits.unused_name("call", {block.call_id for block in layout.blocks}, "_")
+        call_id = edits.unused_name("call", {block.call_id or "" for block in layout.blocks}, "_")
         return blank(tool_name="tool", call_id=call_id, text="{}")
     if kind is Kind.TOOL_RESULT and calls:
         return blank(tool_name=calls[-1].tool_name, call_id=calls[-1].call_id)

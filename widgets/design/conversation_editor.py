@@ -9,7 +9,7 @@ from cachewright.app.layout.document import Block, Turn
 from cachewright.app.layout.edits import update_block
 from cachewright.widgets.design.prompt_editor import PromptEditor
 from cachewright.widgets.design.variables_panel import first_line
-from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
+from cachewright.widgets.parts.basics import STRETCH, button, column, label, named, row
 from cachewright.widgets.session import Session
 
 
@@ -18,7 +18,7 @@ class ConversationEditor(QWidget):
         super().__init__()
         self._session = session
         self._block: Block | None = None
-        self._list = QListWidget(accessibleName="Turns")
+        self._list = named(QListWidget(), "Turns")
         self._list.setFixedWidth(170)
         self._list.setSpacing(2)
         self._list.setMinimumHeight(40)

@@ -22,7 +22,7 @@ from cachewright.widgets.design.media_view import MediaView
 from cachewright.widgets.design.prompt_editor import PromptEditor
 from cachewright.widgets.design.settings_form import SettingsForm
 from cachewright.widgets.design.variables_panel import MOST_ROWS, VariablesPanel
-from cachewright.widgets.parts.basics import column, frame, label, row
+from cachewright.widgets.parts.basics import column, frame, label, named, row
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
 
@@ -52,7 +52,7 @@ class EditorCard(QFrame):
         self.choose_file: Callable[[], object] = lambda: None  # set by the commands
         self.setProperty("kind", "card")
         self.setAccessibleName("Editor")
-        self._title = QLineEdit(accessibleName="Block name")
+        self._title = named(QLineEdit(), "Block name")
         self._title.setProperty("kind", "heading")
         self._tabs = Switch(["Content", "Settings", "Request body"], "What to edit")
         self.find_bar = FindBar(session)
@@ -127,8 +127,8 @@ class EditorCard(QFrame):
         self._title.selectAll()
 
     def focus_content(self) -> None:
-        pane = self._panes.currentWidget()
-        (pane.findChild(PromptEditor) or pane).setFocus()
+        if pane := self._panes.currentWidget():
+            (pane.findChild(PromptEditor) or pane).setFocus()
 
     def reveal(self, block_id: str, place: int, start: int, end: int) -> None:
         self._blocks.choose(block_id)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from cachewright.app.layout.document import Layout
-from cachewright.widgets.parts.basics import icon_button, label, row
+from cachewright.widgets.parts.basics import icon_button, label, named, row
 from cachewright.widgets.session import Session
 
 _MOST_MATCHES = 1_000
@@ -41,7 +41,7 @@ class FindBar(QWidget):
         self._searched: tuple[object, str] = None, ""
         self._matches: list[Match] = []
         self._current = 0
-        self._wanted = QLineEdit(accessibleName="Find", placeholderText="Find in all blocks")
+        self._wanted = named(QLineEdit(placeholderText="Find in all blocks"), "Find")
         self._wanted.textEdited.connect(lambda: self.step(0))
         self._tally = label("", "small")
         self.setLayout(

@@ -37,7 +37,7 @@ class LiveMap(QObject):
 
     def set_view(self, view: View) -> None:
         self.view = view
-        self._run(estimate=False)
+        self._run(estimate=self.map.provisional)
 
     def _forget(self) -> None:
         self.map, self._layout = CacheMap(self.view), Layout()
@@ -53,7 +53,8 @@ class LiveMap(QObject):
         if 0 < len(edits) <= _MOST_PATCHES:
             self.map = patched(self.map, new, edits)
             self.updated.emit()
-        self._run(estimate=self._uncounted > _MUCH_TEXT or len(new.targets) > len(self.map.rows))
+        slow = self._uncounted > _MUCH_TEXT or len(new.targets) > len(self.map.rows)
+        self._run(estimate=slow or self.map.provisional)
 
     def _run(self, *, estimate: bool) -> None:
         self._session.live.run(

@@ -31,7 +31,7 @@ class PromptEditor(TextView):
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self.setMinimumHeight(40)
         self.redrawn.connect(self.mark)
-        self.verticalScrollBar().valueChanged.connect(lambda: self.busy_drawing or self.mark())
+        self.verticalScrollBar().valueChanged.connect(self._view_moved)
 
     def load(self, text: str) -> None:
         self.spotlight = None
@@ -87,6 +87,9 @@ class PromptEditor(TextView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._view_moved()
+
+    def _view_moved(self) -> None:
         if not self.busy_drawing:
             self.mark()
 

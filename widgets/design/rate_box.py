@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from cachewright.app.layout.variables import NEVER, Changes, Rate
-from cachewright.widgets.parts.basics import row
+from cachewright.widgets.parts.basics import named, row
 
 _ONE_OF = Rate(Changes.ONE_OF)
 _OTHER_CLOCK = Rate(Changes.CLOCK, 900)
@@ -26,9 +26,10 @@ class RateBox(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.rate = NEVER
-        self._kind = QComboBox(accessibleName=name, maxVisibleItems=len(_RATES))
+        self._kind = named(QComboBox(maxVisibleItems=len(_RATES)), name)
         self._kind.addItems([_TITLES.get(rate, str(rate)) for rate in _RATES])
-        self._number = QSpinBox(minimum=1, maximum=99_999_999, keyboardTracking=False)
+        self._number = QSpinBox(minimum=1, maximum=99_999_999)
+        self._number.setKeyboardTracking(False)
         self._number.setAccessibleName(f"{name}: how many")
         self._number.setFixedWidth(92)
         self.setLayout(row(self._kind, self._number, spacing=4))

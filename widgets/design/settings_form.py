@@ -8,7 +8,7 @@ from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from cachewright.widgets.design.block_fields import show_text
-from cachewright.widgets.parts.basics import STRETCH, column, label, scrolling
+from cachewright.widgets.parts.basics import STRETCH, column, label, named, scrolling
 from cachewright.widgets.session import Session
 
 # Field, title, usual values, and what else to know.
@@ -31,16 +31,17 @@ class SettingsForm(QWidget):
         super().__init__()
         self._session = session
         self._lines: dict[str, QLineEdit] = {}
-        grid = QGridLayout(horizontalSpacing=12, verticalSpacing=8)
+        grid = QGridLayout()
+        grid.setSpacing(10)
         grid.setColumnStretch(2, 1)
         for number, (field, title, usual, hint) in enumerate(_FIELDS):
-            self._lines[field] = line = QLineEdit(accessibleName=title)
+            self._lines[field] = line = named(QLineEdit(), title)
             control: QWidget = line
             if usual:
-                control = box = QComboBox(accessibleName=f"{title} choices")
+                control = box = named(QComboBox(), f"{title} choices")
                 box.setLineEdit(line)
                 box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-                box.setCompleter(None)
+                box.setCompleter(None)  # type: ignore[arg-type]
                 box.addItems(["", *usual])
                 box.textActivated.connect(partial(self._set, field))
             line.setPlaceholderText("Not set")

@@ -18,6 +18,7 @@ from cachewright.widgets.parts.basics import (
     clear,
     column,
     label,
+    named,
     row,
     scrolling,
     tip,
@@ -47,7 +48,7 @@ class VariableRow(QWidget):
         self._rate = RateBox(f"How often {name} changes")
         self._guessed = label("guessed", "small", tone="warning")
         self._guessed.setToolTip(tip("Inferred from few requests. Choose a rate to confirm it."))
-        self._sample = QLineEdit(accessibleName=f"Sample of {name}")
+        self._sample = named(QLineEdit(), f"Sample of {name}")
         self._sample.setPlaceholderText("A typical value")
         self._sample.setFont(code_font(12))
         self._more = button("", self._edit_samples, "link")
@@ -101,7 +102,8 @@ class SamplesDialog(QDialog):
         super().__init__(parent)
         self.samples = list(variable.samples) or [""]
         self.setWindowTitle(f"Samples of {variable.name}")
-        self._list = QListWidget(accessibleName="Samples", maximumWidth=230)
+        self._list = named(QListWidget(), "Samples")
+        self._list.setMaximumWidth(230)
         self._editor = PromptEditor("Sample text", variables=False)
         about = "The first sample is the one counted. Further values are made from all of them."
         buttons = row(
