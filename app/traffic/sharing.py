@@ -157,4 +157,4 @@ def warming_call(prefix: Prefix, end: PlacedBreakpoint) -> Prefix:
     """The prompt as far as that breakpoint, with no reply."""
     last = prefix.segments[end.segment]._replace(marker=end.lifetime)
     segments = (*prefix.segments[: end.segment], last)
-    return replace(prefix, segments=segments, automatic=None, prewarm=True)
+    return replace(prefix, segments=segments, automatic=None)
