@@ -16,6 +16,7 @@ from cachewright.app.core.files import write_atomically
 from cachewright.app.layout.examples import FIRST_EXAMPLE
 from cachewright.widgets.parts.basics import icon
 from cachewright.widgets.shell.crashes import catch_exceptions
+from cachewright.widgets.testing.start_up import clean_up_at_start
 from cachewright.widgets.window import Window
 
 _X11_PACKAGES = {
@@ -109,6 +110,7 @@ def _start(window: Window, source: str | None, page: str) -> None:
         window.documents.open(source)
     else:
         window.documents.open(source or session.preferences.last or FIRST_EXAMPLE, or_example=True)
+    clean_up_at_start(session)
     window.recovery.offer()
 
 
