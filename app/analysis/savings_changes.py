@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cachewright.app.advice.moves import role_changes
-from cachewright.app.advice.optimizer_words import _unmoved
+from cachewright.app.advice.optimizer_words import unmoved
 from cachewright.app.analysis.optimizing import Change
 from cachewright.app.core.target import Target
 from cachewright.app.layout.document import Block, Layout
@@ -20,12 +20,13 @@ def moved_blocks(today: Layout, after: Layout) -> dict[str, str]:
     """Each block in a new place, and today's block that it was or was split from."""
     was, now = _sent(today), _sent(after)
     kept = tuple(was[id_] for id_ in now if id_ in was)
-    still = _unmoved(today, replace(after, blocks=kept))
+    still = unmoved(today, replace(after, blocks=kept))
     moved = {block.id: block.id for block in kept if block.id not in still}
     cut = [old for old in was.values() if old.id not in now or now[old.id].text != old.text]
     for block in now.values():
-        if block.id not in was and (piece := block.text.strip()):
-            moved |= {block.id: old.id for old in cut if piece in old.text}
+        piece = block.text.strip() if block.id not in was else ""
+        if piece and (source := next((old for old in cut if piece in old.text), None)):
+            moved[block.id] = source.id
     return moved
 
 
@@ -62,10 +63,13 @@ def _block_changes(today: Layout, after: Layout) -> Iterator[str]:
             each and each.breakpoint and each.breakpoint.lifetime_on(target)
             for each in (was.get(block.id), block)
         )
-        if before != lifetime:
-            verb = "Makes it a" if before else "Adds a"
-            does = f"{verb} {lifetime}-lived breakpoint" if lifetime else "Removes the breakpoint"
-            yield f"{does} after “{block.name}”."
+        where = f"breakpoint after “{block.name}”"
+        if before and not lifetime:
+            yield f"Removes the {where}."
+        elif lifetime and not before:
+            yield f"Adds a {where}, with a {lifetime} lifetime."
+        elif before != lifetime:
+            yield f"Changes the {where} to a {lifetime} lifetime."
 
 
 def _content(block: Block) -> Block:

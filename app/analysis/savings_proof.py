@@ -16,6 +16,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.layout.document import Layout
 
 _MOST_SEARCHED, _MOST_OFFERED = 60, 8
+_BOTH, _TODAY = "both layouts", "today’s layout"
 _CALLS = 4  # in each arm: one cold, and the three warm ones that can prove a faster first token
 
 
@@ -80,11 +81,11 @@ def predicted_proof(today: Layout, after: Layout) -> Iterator[Proof]:
         run = preview_experiment(*experiment_for(today, after))
         both = run.experiment.trial is Trial.BEFORE_AFTER
         if run.calls:
-            yield Proof(Evidence.PREDICTION, run, 0, "before and after" if both else "this layout")
+            yield Proof(Evidence.PREDICTION, run, 0, _BOTH if both else "this layout")
 
 
 def saved_proofs(today: Layout, after: Layout) -> list[Proof]:
-    """Newest first, but those on the layout's own model before the others."""
+    """Newest first, but the layout's own model and the improved layout come ahead."""
     proofs = []
     with suppress(UserError):  # a history that cannot be read is the Test page's to report
         for run in load_runs()[:_MOST_SEARCHED]:
@@ -92,7 +93,9 @@ def saved_proofs(today: Layout, after: Layout) -> list[Proof]:
             if answered and run.ending and (subject := _subject(run, today, after)):
                 proofs += [Proof(Evidence.SAVED, run, column, subject) for column in answered]
     model = after.targets[0].model
-    proofs.sort(key=lambda proof: proof.run.columns[proof.column].route.target.model != model)
+    proofs.sort(
+        key=lambda p: (p.run.columns[p.column].route.target.model != model, p.subject == _TODAY)
+    )
     return proofs[:_MOST_OFFERED]
 
 
@@ -104,10 +107,14 @@ def _subject(run: Run, today: Layout, after: Layout) -> str | None:
     sent, was, now = prompt_of(tested), prompt_of(today), prompt_of(after)
     if run.experiment.trial is Trial.BEFORE_AFTER:
         against = prompt_of(tested.baseline or tested)
-        return "before and after" if (against, sent) == (was, now) else None
-    if sent == now:
-        return "this layout" if was == now else "the improved layout"
-    return "today’s layout" if sent == was else None
+        return _BOTH if (against, sent) == (was, now) else None
+    if sent not in (was, now):
+        return None
+    if was == now and today.targets == after.targets:
+        return "this layout"
+    settings = [(target.mode, target.lifetime) for target in (*after.targets, *tested.targets)]
+    improved = settings[0] in settings[1:] if was == now else sent == now
+    return "the improved layout" if improved else _TODAY
 
 
 @lru_cache(maxsize=_MOST_SEARCHED)

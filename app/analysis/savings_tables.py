@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cachewright.app.analysis import savings_words as words
-from cachewright.app.analysis.compare_arithmetic import Figure, bill_lines, explain, hit_notes
+from cachewright.app.analysis.compare_arithmetic import bill_lines, hit_notes
 from cachewright.app.analysis.savings import MONTHS, Story, total
 from cachewright.app.analysis.savings_proof import Proof
 from cachewright.app.calls.runs import Status
@@ -16,6 +16,7 @@ from cachewright.app.catalog.wording import price, sources
 from cachewright.app.core.assumptions import ASSUMED
 from cachewright.app.core.spreadsheet import text_cell
 from cachewright.app.core.wording import duration, money, percent, tokens
+from cachewright.app.traffic.bill import Month
 
 _MOST_RUNS = 3
 
@@ -73,13 +74,23 @@ def _assumptions(story: Story) -> Table:
     return Table("", ("Assumption", "Value"), rows, [*notes, *words.cautions(story), year])
 
 
+def _range(span: tuple[float, float] | None) -> str:
+    low, high = map(money, span or (None, None))
+    return "–" if low == high else f"{low} to {high}"
+
+
+def _cents(usd: float | None) -> str:
+    """Large sums keep their cents here, so that a reader's calculator agrees."""
+    return f"{'−' * (usd < 0)}${abs(usd):,.2f}" if usd and abs(usd) > 999 else money(usd)
+
+
 def _models(story: Story) -> Table:
     rows = [
         (
             each.row.label,
             percent(each.row.hit_rate),
             *(money(total(cost)) for cost in (each.uncached, each.today, each.after)),
-            " to ".join(dict.fromkeys(map(money, each.row.cost_range or (None,)))),
+            _range(each.row.cost_range),
         )
         for each in story.outlooks
     ]
@@ -121,20 +132,31 @@ def _calls(proof: Proof) -> Table:
 
 
 def _arithmetic(story: Story) -> Iterator[Table]:
-    outlook, headers = story.outlook, ("Item", "Working", "Result")
-    bills = {"No caching": Figure.UNCACHED, "Today": Figure.BASELINE, "After": Figure.COST}
-    for title, figure in bills.items():
-        lines = explain(story.comparison, outlook.row, figure, story.layout.assumptions).lines
-        yield Table(title, headers, [line[:3] for line in lines], (), 2, True)
-    if outlook.low:
-        rows = [line[:3] for line in bill_lines(outlook.low, story.traffic)]
-        yield Table("After, low case", headers, rows, [words.LOW_CASE], 2, True)
+    outlook, row = story.outlook, story.outlook.row
+    months = {
+        "No caching": row.bill and outlook.uncached and row.bill.uncached,
+        "Today": row.baseline and outlook.today and row.baseline.expected,
+        "After": row.bill and outlook.after and row.bill.expected,
+        "After, low case": outlook.low,
+    }
+    for title, month in months.items():
+        if not isinstance(month, Month):
+            yield Table(title, (), (), [row.problem or "This cannot be priced."])
+            continue
+        calls, *charges, _ = bill_lines(month, story.traffic)
+        rows = [
+            calls[:3],
+            *((c.label, c.working, _cents(c.charge.amount if c.charge else None)) for c in charges),
+            ("Total", "", _cents(month.cost.total)),
+        ]
+        notes = [words.LOW_CASE] * title.endswith("low case")
+        yield Table(title, ("Item", "Working", "Result"), rows, notes, 2, True)
     sums = [
         (
             f"Against {name}",
-            f"{money(saving.of)} − {money(outlook.row.cost)}",
-            money(saving.expected),
-            money(saving.expected * MONTHS),
+            f"{_cents(saving.of)} − {_cents(row.cost)}",
+            _cents(saving.expected),
+            _cents(saving.expected * MONTHS),
         )
         for name, cost in (("today", outlook.today), ("no caching", outlook.uncached))
         if (saving := outlook.saving(cost))

@@ -41,7 +41,7 @@ def headline(outlook: Outlook) -> str:
         return f"The change saves {money(gain.expected)} a month"
     if saving.sign > 0:
         return f"Caching {'already ' * bool(gain)}saves {money(saving.expected)} a month"
-    return "Caching does not pay for this prompt"
+    return "Caching does not pay here"
 
 
 def verdict(outlook: Outlook) -> str:
@@ -49,19 +49,14 @@ def verdict(outlook: Outlook) -> str:
     gain, saving = outlook.saving(outlook.today), outlook.saving(outlook.uncached)
     if saving is None:
         return outlook.row.problem or "No price is known for this model."
-    bill, said = money(outlook.row.cost), []
+    bill = money(outlook.row.cost)
     if gain and gain.sign:
-        moves = "falls" if gain.sign > 0 else "rises"
-        said.append(
-            f"The whole bill {moves} {percent(abs(gain.share))}, from {money(gain.of)} to {bill}."
-        )
-    else:
-        said.append(f"The whole bill is {bill}, against {money(saving.of)} with no caching.")
-    if saving.sign < 0:
-        said.append(f"Caching does not pay here: it adds {money(-saving.expected)} a month.")
-    elif not saving.sign:
-        said.append("Caching does not pay here: too little is reused.")
-    return " ".join(said)
+        moves = f"{'falls' if gain.sign > 0 else 'rises'} {percent(abs(gain.share))}"
+        said = f"The whole bill {moves}, from {money(gain.of)} to {bill}."
+        return said + " Caching itself does not pay here." * (saving.sign <= 0)
+    if not saving.sign:
+        return f"Too little is read from the cache. The whole bill is {bill} a month either way."
+    return f"The whole bill is {bill} a month, against {money(saving.of)} with no caching."
 
 
 def main_saving(outlook: Outlook) -> tuple[Saving | None, str]:
@@ -103,21 +98,23 @@ def low_tile(outlook: Outlook) -> Tile:
 
 
 def saving_range(outlook: Outlook) -> str:
-    saving, against = main_saving(outlook)
-    if saving is None or money(saving.low) == money(saving.high):
+    saving, _ = main_saving(outlook)
+    if saving is None or saving.sign <= 0 or money(saving.low) == money(saving.high):
         return ""
-    return (
-        f"The saving against {against} ranges from {money(saving.low)} to {money(saving.high)}"
-        " a month."
-    )
+    low, high = money(saving.low), money(saving.high)
+    return f"The saving ranges from {low} a month in the low case to {high} at best."
 
 
 def basis(story: Story) -> str:
     """What every monthly figure rests on."""
     row = story.outlook.row
     entered = " The hit rate is a measured one." if row.bill and row.bill.measured else ""
-    prices = "batch prices" if story.traffic.batch else "list prices"
-    return f"Predicted at {prices} for {describe(story.traffic)}.{entered}"
+    checked = row.route and row.route.model.rates.checked
+    prices = (
+        f", at {'batch ' * story.traffic.batch}prices of {long_date(checked)}" if checked else ""
+    )
+    estimated = " Token counts are estimates." * row.estimated
+    return f"Predicted for {describe(story.traffic)}{prices}.{entered}{estimated}"
 
 
 def cautions(story: Story) -> list[str]:
@@ -141,7 +138,7 @@ def evidence(story: Story) -> str:
     if proof is None:
         return "No test calls of this prompt are on record, so this is a prediction alone."
     found = f"{proof_headline(proof)}. {proof.summary.latency}"
-    return f"{proof.badge} on {proof.model} ({proof.subject}): {found[0].lower()}{found[1:]}"
+    return f"{proof.badge} on {proof.model}, with {proof.subject}: {found[0].lower()}{found[1:]}"
 
 
 def origin(story: Story) -> str:
@@ -154,7 +151,7 @@ def ranking(story: Story) -> tuple[str, str]:
     """A headline, and what qualifies it."""
     rows = [row for row in story.comparison.rows if row.cost is not None]
     if not rows:
-        return "No model here can be priced", ""
+        return "No model here can be priced", "Enter a model’s prices in its target’s settings."
     first = rows[0]
     if len(rows) == 1:
         return f"{first.label} costs {money(first.cost)} a month", "It is the only model priced."
@@ -186,9 +183,11 @@ def proof_headline(proof: Proof) -> str:
 
 def proof_lead(proof: Proof) -> str:
     if not proof.measured:
-        return f"Nothing has been sent. This is what {proof.model} should report, {proof.subject}."
+        return (
+            f"Nothing has been sent. This is what {proof.model} should report for {proof.subject}."
+        )
     ending = "" if proof.run.ending in ("", "Finished") else f" {proof.run.ending} part way."
-    return f"Real calls to {proof.model}, as it reported them: {proof.subject}.{ending}"
+    return f"Real calls with {proof.subject}, as reported by {proof.model}.{ending}"
 
 
 def proof_tiles(proof: Proof) -> list[Tile]:
@@ -196,15 +195,25 @@ def proof_tiles(proof: Proof) -> list[Tile]:
     summary, timed = proof.summary, "Time to first token"
     predicted, was, now = percent(summary.predicted_hit_rate), summary.reference, summary.improved
     if not proof.measured:
+        repeats = {call.arm: call.forecast.cost for call in proof.calls if not call.opens}
+        costs = " → ".join(money(cost and cost * 1_000) for cost in repeats.values())
         return [
             Tile("Read from the cache", predicted, "Predicted, on repeat calls"),
+            Tile(
+                "Input cost of 1,000 repeats",
+                costs,
+                " → ".join(repeats).capitalize() or "Predicted",
+            ),
             Tile(timed, "Not measured", "Only real calls can show it", "muted"),
         ]
+    costs = " → ".join(
+        money(g.cost.median * 1_000) if g.cost else median_cost(g) for g in (was, now)
+    )
     first, later = (seconds(g.first_token.median if g.first_token else None) for g in (was, now))
     claim = f"{percent(summary.faster_by)} sooner" if summary.faster_by else "no gain is proven"
     sides = f"{was.name} → {now.name.lower()}"
     return [
         Tile("Read from the cache", hit_rate(now), f"Predicted: {predicted}"),
-        Tile("Median cost of a test call", f"{median_cost(was)} → {median_cost(now)}", sides),
+        Tile("Cost of 1,000 such calls", costs, sides),
         Tile(timed, f"{first} → {later}", f"Measured; {claim}"),
     ]

@@ -20,10 +20,11 @@ _MULTIPLES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 5, 10, 2
 def scaled_style(scale: float) -> str:
     groove, reach = 2 * round(3 * scale), round(10 * scale)
     return (
-        f"PresentPage > QPushButton {{ font-size: {round(17 * scale)}px; padding: 0; }}"
+        f"Stage > QPushButton {{ font-size: {round(17 * scale)}px; padding: 0; }}"
         f"_Slider::groove:horizontal {{ height: {groove}px; }}"
         f"_Slider::handle:horizontal {{ width: {groove + 2 * reach - 4}px; margin: -{reach}px 0;"
-        f" border-radius: {groove // 2 + reach}px; }}"
+        f" border-radius: {groove // 2 + reach}px; background: palette(highlight); }}"
+        "_Slider::handle:horizontal:focus { border-color: palette(text); }"
     )
 
 
@@ -116,13 +117,13 @@ class LiveRun(QObject):
     def __init__(self, page: QWidget, session: Session) -> None:
         super().__init__(page)
         self._page, self._session, self._caller = page, session, caller_of(session)
-        self._run_id = ""
+        self._run: Run | None = None
         self._caller.updated.connect(self._take)
-        self._caller.stopped.connect(self.stopped)
+        self._caller.stopped.connect(self._stop)
 
     @property
     def running(self) -> bool:
-        return self._caller.running == self._run_id
+        return self._run is not None and self._caller.running == self._run.id
 
     def start(self, story: Story) -> None:
         if self._caller.running:
@@ -139,10 +140,16 @@ class LiveRun(QObject):
     def _confirm(self, plan: Plan) -> None:
         agreed = run_dialog(Confirmation(self._page, self._session, plan.run))
         if agreed and not self._caller.running:
-            self._run_id = plan.run.id
+            self._run = plan.run
             self._caller.start(plan)
             self._take(plan.run)
 
+    def _stop(self) -> None:
+        if self._run and not self._run.ending:
+            self._take(self._run.interrupted())
+        self.stopped.emit()
+
     def _take(self, run: Run) -> None:
-        if run.id == self._run_id:
+        if self._run and run.id == self._run.id:
+            self._run = run
             self.updated.emit(Proof(Evidence.LIVE, run, 0, self.story.proofs[-1].subject))

@@ -101,13 +101,13 @@ def _caching(canvas: Canvas, scene: Scene) -> None:
     read = sum(span.tokens for span in row.spans if span.state is State.READ)
     if read:
         lead = (
-            f"{percent(read / row.tokens)} of this prompt is the same on the next call. The provider"
-            " keeps it, and charges far less to read it again."
+            f"{percent(min(read / row.tokens, 0.99))} of this prompt is the same on the next call."
+            " The provider keeps it, and charges far less to read it again."
         )
-        heading(canvas, "Caching pays full price for the repeated part once", lead)
+        heading(canvas, "With caching, the repeated part is paid for once", lead)
     else:
-        lead = "A cache keeps the unchanged start of a prompt, and charges less to read it again."
-        heading(canvas, "Nothing in this prompt is read from a cache", lead)
+        why = max(row.spans, key=lambda span: span.tokens).why if row.spans else ""
+        heading(canvas, "Nothing in this prompt is read from a cache", why)
     paint_stream(canvas, _line(184, 306), story, scene.progress)
     speaking = row.block_spans()
     kinds = {"Read from the cache": True, "Paid for on every call": False}
@@ -129,14 +129,16 @@ def _caching(canvas: Canvas, scene: Scene) -> None:
         canvas.text(_line(top + 58, 28, x, 528), quote, 18, "muted")
     chance = f" {percent(row.hit_chance)} of calls are assumed to hit." * (row.hit_chance < 1)
     which = "improved " * bool(story.changes)
-    note = f"Predicted input cost of one call of the {which}layout on {row.label}.{chance}"
+    note = (
+        f"Each bar is one call of the {which}layout. Costs are predicted, for input alone.{chance}"
+    )
     canvas.text(_line(636, 24), note, 16, "muted")
 
 
 def _change(canvas: Canvas, scene: Scene) -> None:
     story, outlook = scene.story, scene.story.outlook
     heading(canvas, words.headline(outlook), words.verdict(outlook))
-    paint_change(canvas, _line(186, 200), story, scene.progress)
+    paint_change(canvas, _line(192, 200), story, scene.progress)
     fallen = phase(scene.progress, 0.6, 1)
     uncached, today, after = bars.bill_bars(outlook)[:3]
     scale = max(bar.reach for bar in (uncached, today, after))
@@ -147,22 +149,16 @@ def _change(canvas: Canvas, scene: Scene) -> None:
             if color in today.parts | after.parts
         }
         after = after._replace(parts=parts, value=money(sum(parts.values())))
-    canvas.fill(_line(398, 1), "border", 0)
-    three = [
-        bar._replace(parts={"accent_fill" if bar.strong else "plain": bar.reach})
-        if bar.parts
-        else bar
-        for bar in (uncached, today, after)
-    ]
-    bars.paint_bars(canvas, _line(408, 130, LEFT, 470), three, legend=False, scale=scale)
+    three = uncached, today, after
+    bars.paint_bars(canvas, _line(412, 124, LEFT, 480), three, legend=False, scale=scale)
     with canvas.faded(fallen):
         _tiles(canvas, _line(414, 120, 560, 656), words.saving_tiles(outlook))
     said = [change.words for change in story.changes] or [words.NOTHING_CHANGED[story.proposed]]
     if len(said) > 3:
         said[2:] = [f"And {len(said) - 2} more changes, which the report lists."]
     for number, sentence in enumerate(said):
-        canvas.fill(_line(555 + number * 26, 6, LEFT + 2, 6), "accent", 3)
-        canvas.text(_line(545 + number * 26, 26, LEFT + 20, WIDE - 20), sentence, 18, least=16)
+        canvas.fill(_line(553 + number * 25, 6, LEFT + 2, 6), "accent", 3)
+        canvas.text(_line(543 + number * 25, 25, LEFT + 20, WIDE - 20), sentence, 18, least=16)
     _foot(canvas, scene, f"Predicted. {words.origin(story)}", words.change_caution(story))
 
 
@@ -188,7 +184,7 @@ def _proof(canvas: Canvas, scene: Scene) -> None:
     bars.paint_bars(canvas, _line(234, 382, LEFT, 780), calls)
     for number, tile in enumerate(words.proof_tiles(proof)):
         _tile(canvas, _line(238 + number * 128, 116, 872, 344), tile)
-    note = "Each bar is one call’s prompt, with its predicted cost."
+    note = "Each bar is one call’s prompt, with its predicted input cost."
     if proof.measured:
         note = "Each bar is one call’s prompt, with its cost and its measured time to first token."
     if len(calls) < len(proof.calls):
@@ -204,7 +200,8 @@ def _providers(canvas: Canvas, scene: Scene) -> None:
     heading(canvas, headline, close or "The same prompt and traffic, for a month, on each model.")
     grown = phase(scene.progress, 0, 1)
     ranked = [bar._replace(shown=grown) for bar in bars.ranking_bars(scene.story)]
-    bars.paint_bars(canvas, _line(190, 420), ranked)
+    height = min(len(ranked) * 92 + 44, 420)
+    bars.paint_bars(canvas, _line(400 - height / 2, height), ranked)
     note = "Predicted, with the replies. Quality is not compared."
     if any(bar.span for bar in ranked):
         note += " A line shows the range where hits are not guaranteed."
@@ -215,6 +212,8 @@ def _providers(canvas: Canvas, scene: Scene) -> None:
 
 def _what_if(canvas: Canvas, scene: Scene) -> None:
     outlook, expected = scene.what_if, scene.story.outlook.row.hit_rate
+    hopeful = outlook.row.bill and outlook.row.bill.measured
+    hopeful = hopeful and round(outlook.row.hit_rate or 0, 2) > round(expected or 0, 2)
     heading(canvas, words.headline(outlook), words.verdict(outlook))
     planned = f"planned: {scene.story.traffic.calls_per_day:,.10g}"
     sliders = (
@@ -230,7 +229,8 @@ def _what_if(canvas: Canvas, scene: Scene) -> None:
         canvas.text(box.translated(0, -37), usual, 18, "muted", right=True)
     bars.paint_bars(canvas, _line(280, 206), bars.bill_bars(outlook))
     _tiles(canvas, _line(496, 116), [*words.saving_tiles(outlook), words.low_tile(outlook)])
-    _foot(canvas, scene, words.LOW_CASE)
+    caution = "This hit rate is above the expected one, and may be out of reach." if hopeful else ""
+    _foot(canvas, scene, f"Predicted. {words.LOW_CASE}", caution)
 
 
 class Step(NamedTuple):

@@ -95,7 +95,7 @@ def _call_bar(call: Call, *, measured: bool) -> Bar:
     counts = {"read": usage.read, "written": usage.written, "plain": usage.plain}
     parts = {color: count for color, count in counts.items() if count and count > 0}
     if not measured:
-        return Bar(name, parts, money(call.forecast.cost), "input")
+        return Bar(name, parts, money(call.forecast.cost))
     return Bar(name, parts, money(call.cost), seconds(call.first_token_seconds))
 
 

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from cachewright.widgets.design.map_painter import write
 from cachewright.widgets.theme import colors, font
-
-LEADING = 1.32
 
 
 def ink(name: str) -> QColor:
@@ -22,8 +20,15 @@ def phase(progress: float, start: float, end: float) -> float:
     return part * part * (3 - 2 * part)
 
 
+def face(size: int, *, bold: bool = False) -> QFont:
+    """Without contextual forms of brackets and signs, which a PDF cannot turn back into text."""
+    result = font(size, bold=bold)
+    result.setFeature(QFont.Tag("calt"), 0)
+    return result
+
+
 def width_of(text: str, size: int, *, bold: bool = False) -> float:
-    return QFontMetricsF(font(size, bold=bold)).horizontalAdvance(text[:400])
+    return QFontMetricsF(face(size, bold=bold)).horizontalAdvance(text[:400])
 
 
 class Canvas:
@@ -49,24 +54,8 @@ class Canvas:
         while least and size > least and width_of(text, size, bold=bold) > box.width():
             size -= 1
         self.said.append(text)
-        self.painter.setFont(font(size, bold=bold))
+        self.painter.setFont(face(size, bold=bold))
         return write(self.painter, box, text, ink(color).name(), right=right)
-
-    def paragraph(self, box: QRectF, text: str, size: int, color: str = "text") -> float:
-        """As many lines as the box holds. Returns the height used."""
-        lines, step = [""], size * LEADING
-        for word in text[:2_000].split():
-            longer = f"{lines[-1]} {word}".lstrip()
-            room = (len(lines) + 1) * step <= box.height()
-            if room and lines[-1] and width_of(longer, size) > box.width():
-                lines.append(word)
-            else:
-                lines[-1] = longer
-        for number, line in enumerate(lines):
-            self.text(
-                QRectF(box.x(), box.y() + number * step, box.width(), step), line, size, color
-            )
-        return len(lines) * step
 
     def fill(self, box: QRectF, color: str, radius: float = 4) -> None:
         self.painter.setPen(Qt.PenStyle.NoPen)

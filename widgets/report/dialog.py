@@ -9,8 +9,14 @@ from cachewright.app.analysis.savings_report import FORMS, Report
 from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
 from cachewright.widgets.parts.dialogs import choose_destination, run_dialog
 from cachewright.widgets.parts.switch import Switch
-from cachewright.widgets.report.writer import write_report
 from cachewright.widgets.session import Session
+
+
+def _write(report: Report, path: Path) -> None:
+    """A job, so that only the worker loads the engine and the writer."""
+    from cachewright.widgets.report.writer import write_report
+
+    write_report(report, path)
 
 
 def save_report(parent: QWidget, session: Session, target_id: str | None = None) -> None:
@@ -20,16 +26,19 @@ def save_report(parent: QWidget, session: Session, target_id: str | None = None)
         return
     dialog = QDialog(parent)
     dialog.setWindowTitle("Save report")
-    dialog.setFixedWidth(520)
-    title = QLineEdit(layout.title, accessibleName="Title")
-    model = QComboBox(accessibleName="Model")
+    dialog.setFixedWidth(540)
+    title = QLineEdit(layout.title)
+    model = QComboBox()
+    model.setMinimumContentsLength(20)
+    model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     model.addItems(ids := [target.id for target in layout.targets])
     model.setCurrentIndex(ids.index(target_id) if target_id in ids else 0)
-    form = Switch(list(FORMS.values()), "Form")
+    form = Switch(list(FORMS.values()), "Format")
     prompt_text = QCheckBox("Include the prompt’s text")
     form.chosen.connect(lambda index: prompt_text.setEnabled(list(FORMS)[index] != ".csv"))
     fields = QFormLayout(verticalSpacing=10)
-    for name, field in (("Title", title), ("Model", model), ("Form", form), ("", prompt_text)):
+    for name, field in (("Title", title), ("Model", model), ("Format", form), ("", prompt_text)):
+        field.setAccessibleName(name)
         fields.addRow(name, field)
     about = (
         "It compares the pinned baseline with the layout as it stands."
@@ -50,5 +59,5 @@ def save_report(parent: QWidget, session: Session, target_id: str | None = None)
     if path := choose_destination(parent, "Save report", suggested, f"{kind} (*{suffix})"):
         saved = f"Saved the report as {path}."
         session.jobs.run(
-            f"report {path}", write_report, report, path, on_result=lambda _: session.notify(saved)
+            f"report {path}", _write, report, path, on_result=lambda _: session.notify(saved)
         )

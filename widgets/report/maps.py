@@ -11,7 +11,7 @@ from cachewright.app.core.wording import money, percent
 from cachewright.widgets.design.map_painter import paint_bar, paint_legend, state_color
 from cachewright.widgets.report.canvas import Canvas, ink, phase, width_of
 
-_BAR, _NAMES, _FIGURES = 40, 210, 190
+_BAR, _NAMES, _FIGURES = 38, 200, 216
 _MOST_ARROWS = 6
 
 
@@ -33,26 +33,29 @@ def paint_stream(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
         "Another user": story.calls[View.OTHER_USER].rows[0],
     }
     scale, step = max(row.tokens for row in calls.values()), (box.height() - 36) / len(calls)
-    width = box.width() - _NAMES - _FIGURES - 70
+    width = box.width() - _NAMES - _FIGURES - 16
     for number, (name, row) in enumerate(calls.items()):
         arrived = phase(progress, number * 0.22, number * 0.22 + 0.34)
         top = box.y() + number * step + (step - _BAR) / 2
         with canvas.faded(arrived):
             canvas.text(QRectF(box.x(), top, _NAMES, _BAR), name, 22)
-            figures = QRectF(box.x() + _NAMES + width + 16, top, _FIGURES + 54, _BAR)
+        with canvas.faded(phase(arrived, 0.9, 1)):
+            figures = QRectF(box.x() + _NAMES + width + 16, top, _FIGURES, _BAR)
             rough = "≈" * bool(row.cost and (row.estimated or row.hit_chance < 1))
-            used = canvas.text(figures, rough + money(row.cost), 24, bold=True)
+            used = canvas.text(figures, rough + money(row.cost and row.cost * 1_000), 24, bold=True)
             if number and (saving := row.saving) and abs(saving) >= 0.005:
                 words = f"{percent(abs(saving))} {'less' if saving > 0 else 'more'}"
                 tone = "good" if saving > 0 else "warning"
                 canvas.text(figures.adjusted(used + 12, 0, 0, 0), words, 19, tone)
         with canvas.faded(arrived, (1 - arrived) * 160):
             _bar(canvas, QRectF(box.x() + _NAMES, top, width, _BAR), row, scale, names)
-    paint_legend(canvas.painter, QRectF(box.x() + _NAMES, box.bottom() - 30, 900, 28), 17)
+    legend = QRectF(box.x() + _NAMES, box.bottom() - 30, box.width() - _NAMES, 28)
+    paint_legend(canvas.painter, legend, 17)
+    canvas.text(legend.adjusted(width + 16, 0, 0, 0), "for 1,000 such calls", 17, "muted")
 
 
 def change_view(story: Story) -> View:
-    """The kind of call on which the change reads most more from the cache."""
+    """The kind of call on which the change gains most from the cache."""
 
     def read(shown: CacheMap) -> int:
         return sum(span.tokens for span in shown.rows[0].spans if span.state is State.READ)
@@ -88,8 +91,11 @@ def paint_change(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
             source = story.moved.get(block or "", block)
             start, span = starts.get(source, (end, span))
             corner = start.topLeft() + (end.topLeft() - start.topLeft()) * moved
-            flying = QRectF(corner.x(), corner.y(), max(end.width() - 1.5, 3), _BAR)
-            painter.fillRect(flying, state_color(span.state))
+            flying = QRectF(corner, end.size())
+            if end.width() > 12:
+                _bar(canvas, flying, replace(now, spans=(span,)), span.tokens, after.names)
+            else:
+                painter.fillRect(flying, state_color(span.state))
     with canvas.faded(landed):
         _bar(canvas, lower, now, scale, after.names)
     arrows = [(b, s) for b, s in story.moved.items() if b in ends and s in starts]

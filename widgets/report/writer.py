@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import (
+    QImage,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+)
 from PySide6.QtSvg import QSvgGenerator
 
 from cachewright.app.analysis import savings_words as words
@@ -18,12 +26,13 @@ from cachewright.app.core.files import write_atomically
 from cachewright.app.core.progress import report_progress
 from cachewright.widgets.launch import application
 from cachewright.widgets.report import bars
-from cachewright.widgets.report.canvas import Canvas
+from cachewright.widgets.report.canvas import Canvas, face
 from cachewright.widgets.report.maps import paint_change
-from cachewright.widgets.theme import LIGHT, RESOURCES, apply_theme, font
+from cachewright.widgets.theme import LIGHT, RESOURCES, apply_theme
 
 _CHART_WIDTH = 1040  # charts are drawn at a slide's size, and scaled to the page
 _MARGIN, _TEXT_WIDTH, _TEXT_HEIGHT = 52, 690, 1010  # A4, at 96 to the inch
+_ABOVE_SECTION = 20  # the margin by which a section's heading is known
 _SCALE = _TEXT_WIDTH / _CHART_WIDTH
 
 
@@ -31,9 +40,8 @@ class _Chart(NamedTuple):
     height: int
     paint: Callable[[Canvas, QRectF], None]
 
-    def draw(self, painter: QPainter) -> list[str]:
-        self.paint(canvas := Canvas(painter), QRectF(0, 0, _CHART_WIDTH, self.height))
-        return canvas.said
+    def draw(self, painter: QPainter) -> None:
+        self.paint(Canvas(painter), QRectF(0, 0, _CHART_WIDTH, self.height))
 
 
 def write_report(report: Report, path: Path) -> Story:
@@ -52,12 +60,11 @@ def write_report(report: Report, path: Path) -> Story:
 def _charts(story: Story) -> dict[str, _Chart]:
     bills, ranked = bars.bill_bars(story.outlook), bars.ranking_bars(story)
     crowded = len(ranked) > 6
+    heights = (196, min(len(ranked) * 36, 372) + 44) if crowded else (244, len(ranked) * 46 + 44)
     return {
-        "bills": _Chart(196 if crowded else 244, lambda c, box: bars.paint_bars(c, box, bills)),
-        "ranking": _Chart(
-            min(len(ranked) * 46, 348), lambda c, box: bars.paint_bars(c, box, ranked, legend=False)
-        ),
-        "change": _Chart(200, lambda c, box: paint_change(c, box, story)),
+        "bills": _Chart(heights[0], lambda c, box: bars.paint_bars(c, box, bills)),
+        "ranking": _Chart(heights[1], lambda c, box: bars.paint_bars(c, box, ranked)),
+        "change": _Chart(224, lambda c, box: paint_change(c, box.adjusted(0, 8, -8, -16), story)),
     }
 
 
@@ -99,11 +106,27 @@ def _svg(name: str, chart: _Chart) -> str:
     svg.setResolution(96)
     with QPainter(svg) as painter:
         chart.draw(painter)
-    drawing = bytes(buffer.data().data()).decode().partition("</defs>")[2]
+    drawing = bytes(buffer.data().data()).decode().partition("<defs>")[2]
     drawing = re.sub(
         r"<g [^<>]*>\s*</g>\s*", "", drawing
     )  # Qt opens a group for each change of pen
-    return f'<svg id="{name}" viewBox="0 0 {_CHART_WIDTH} {chart.height}">{drawing}'
+    return f'<svg id="{name}" viewBox="0 0 {_CHART_WIDTH} {chart.height}"><defs>{drawing}'
+
+
+def _keep_tables_whole(document: QTextDocument) -> None:
+    """A short table that would straddle two pages starts the second, with its headings."""
+    layout = document.documentLayout()
+    for table in document.rootFrame().childFrames()[1:]:  # the first is the opening page's
+        first = document.findBlock(table.firstPosition() - 1)
+        while first.previous().blockFormat().topMargin() >= _ABOVE_SECTION:
+            first = first.previous()
+        top = layout.blockBoundingRect(first).top()
+        bottom = layout.blockBoundingRect(document.findBlock(table.lastPosition())).bottom() + 8
+        if top // _TEXT_HEIGHT != bottom // _TEXT_HEIGHT and bottom - top < _TEXT_HEIGHT / 2:
+            style = first.blockFormat()
+            style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+            QTextCursor(first).setBlockFormat(style)
+            document.setPageSize(document.pageSize())  # a partial layout would lose later text
 
 
 def _pdf(story: Story, prompt_text: bool) -> bytes:
@@ -117,7 +140,7 @@ def _pdf(story: Story, prompt_text: bool) -> bytes:
     writer.setCreator("Cachewright")
     document, charts = QTextDocument(), _charts(story)
     document.documentLayout().setPaintDevice(writer)
-    document.setDefaultFont(font(12))
+    document.setDefaultFont(face(12))
     document.setUseDesignMetrics(True)
     document.setDocumentMargin(0)
     (blank := QImage(1, 1, QImage.Format.Format_ARGB32)).fill(Qt.GlobalColor.transparent)
@@ -127,6 +150,7 @@ def _pdf(story: Story, prompt_text: bool) -> bytes:
         spaces[name] = f'<img src="{name}" width="1" height="{chart.height * _SCALE:.0f}">'
     document.setHtml(_page(story, prompt_text, spaces, {}))
     document.setPageSize(QSizeF(_TEXT_WIDTH, _TEXT_HEIGHT))
+    _keep_tables_whole(document)
     pages, tops, block = document.pageCount(), {}, document.begin()
     while block.isValid():
         for piece in block.textFormats():

@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import pytest
+
+from cachewright.app.analysis import savings_words as words
+from cachewright.app.analysis.compare import compare
+from cachewright.app.analysis.optimizing import optimize
+from cachewright.app.analysis.savings import savings_story, total, what_if
+from cachewright.app.analysis.savings_changes import changes_between
+from cachewright.app.core.target import CacheMode, Target
+from cachewright.app.layout.document import Block
+from cachewright.app.layout.edits import pin_baseline
+from cachewright.app.layout.traffic import Traffic
+from tests.app.analysis.stories import SECRET, fixed, wasteful
+from tests.app.traffic.layouts import LONG, SHORT, SONNET, text
+
+
+def test_with_no_baseline_before_is_the_layout_and_after_is_the_optimizers():
+    story = savings_story(layout := wasteful())
+    assert story.proposed and story.moved == {"clock": "clock"}
+    for outlook in story.outlooks:
+        target = outlook.row.target.id
+        assert total(outlook.today) == compare(layout).row(target).cost
+        assert total(outlook.after) == pytest.approx(optimize(layout).target(target).after)
+    saving = story.outlook.saving(story.outlook.today)
+    assert sum(change.saving for change in story.changes) == pytest.approx(saving.expected)
+    assert 0 < saving.low < saving.expected <= saving.high
+
+
+def test_a_measured_hit_rate_stays_with_the_layout_it_was_measured_on():
+    layout = wasteful()
+    layout = replace(layout, traffic=layout.traffic.with_measured(SONNET, 0.2))
+    outlook = savings_story(layout).outlook
+    assert total(outlook.today) == compare(layout).row(SONNET).cost
+    assert outlook.row.hit_rate > 0.9
+
+
+def test_where_hits_are_not_guaranteed_the_low_case_has_none():
+    outlook = savings_story(fixed(), "gpt-4.1").outlook
+    assert outlook.low.cost.total == pytest.approx(total(outlook.uncached))
+
+
+def test_a_change_for_the_worse_says_so():
+    worse = replace(wasteful(), baseline=replace(fixed(), baseline=None))
+    outlook = savings_story(worse).outlook
+    assert words.headline(outlook).startswith("The change adds $")
+    assert "does not pay" in words.verdict(outlook)
+    assert all(tile.caption.startswith("Extra cost") for tile in words.saving_tiles(outlook))
+
+
+def test_a_saving_from_switching_caching_off_is_not_credited_to_caching():
+    rare = replace(fixed(), baseline=None, traffic=Traffic(0.5, 1))
+    outlook = savings_story(rare).outlook
+    assert words.headline(outlook).startswith("The change saves")
+    assert "does not pay" in words.verdict(outlook)
+
+
+def test_a_baseline_that_is_refused_has_no_bill():
+    marked = tuple(text(f"part{n}", 1_200, lifetime=SHORT) for n in range(5))
+    story = savings_story(
+        replace(fixed(), baseline=replace(wasteful(), blocks=(*marked, fixed().blocks[-1])))
+    )
+    assert story.outlook.today is None
+    assert words.headline(story.outlook).startswith("Caching saves")
+    assert "cannot be priced" in words.cautions(story)[0]
+
+
+def test_the_story_is_about_the_first_model_with_a_price():
+    layout = replace(fixed(), targets=(Target("mystery"), Target(SONNET)))
+    assert savings_story(layout).target_id == SONNET
+
+
+def test_what_if_starts_from_the_storys_figures():
+    story = savings_story(fixed())
+    same = what_if(story.focused, story.traffic.calls_per_day, None)
+    assert (same.today, same.after, same.low) == (
+        story.outlook.today,
+        story.outlook.after,
+        story.outlook.low,
+    )
+
+
+def test_changes_name_blocks_and_quote_none():
+    today = pin_baseline(wasteful())
+    asked = today.blocks[-1]
+    piece = Block("piece", "opening", text=SECRET)
+    rest = text("rules", 3_000, lifetime=LONG)
+    after = replace(
+        today,
+        blocks=(rest, piece, text("new", 5, "user"), replace(asked, text="{{question}}?")),
+        targets=(Target(SONNET, mode=CacheMode.AUTOMATIC, keep_warm=True),),
+    )
+    assert [change.words for change in changes_between(today, after)] == [
+        "Splits “opening” off “rules”, and puts it after “rules”.",
+        "Adds “new” after “opening”.",
+        "Edits “question”.",
+        "Removes “clock”.",
+        "Changes the breakpoint after “rules” to a long lifetime.",
+        "Sets caching to automatic.",
+        "Starts keep-warm calls.",
+    ]
