@@ -146,8 +146,15 @@ class Draft:
         """On an API that has no thinking setting but effort."""
         if self.budget() is not None:
             self.drop(f"The thinking budget is left out: {self.api_name} takes only an effort.")
-        off = self.settings.thinking == "off" and least in self.can.efforts and not self.plain
-        return self.effort() or (least if off else None)
+        if (effort := self.effort()) or self.settings.thinking != "off" or self.plain:
+            return effort
+        efforts = self.can.efforts
+        return least if efforts and self.may_stop_thinking(least in efforts) else None
+
+    def may_stop_thinking(self, able: bool) -> bool:
+        if not able:
+            self.drop(f"Thinking stays on: {self.route.model.name} cannot turn it off.")
+        return able
 
     @property
     def api_name(self) -> str:

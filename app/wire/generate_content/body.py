@@ -180,6 +180,6 @@ def _thinking(draft: Draft) -> Json | None:
         if setting and setting != "adaptive":
             draft.drop("The thinking setting is left out: Gemini takes it or an effort, not both.")
         return {"thinkingLevel": effort.upper()}
-    if not setting:
+    if not setting or (setting == "off" and not draft.may_stop_thinking(draft.can.thinking_off)):
         return None
     return {"thinkingBudget": {"adaptive": -1, "off": 0}.get(setting, budget)}

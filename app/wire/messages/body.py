@@ -102,7 +102,7 @@ def _thinking(draft: Draft) -> Json | None:
     if not setting:
         return None
     if setting == "off" or budget == 0:
-        return {"type": "disabled"}
+        return {"type": "disabled"} if draft.may_stop_thinking(draft.can.thinking_off) else None
     if budget is None or not draft.can.thinking_budget:
         if not draft.can.adaptive_thinking:
             draft.drop(f"Adaptive thinking is left out: {name} takes only a budget.")

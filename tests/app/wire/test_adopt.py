@@ -179,7 +179,7 @@ def test_settings_change_inside_their_imported_spelling():
         "contents": "Hi",
         "generation_config": {"temperature": 0.0, "max_output_tokens": 9},
     }
-    assert rendered(layout, make.CLAUDE).dropped == (
+    assert rendered(changed, make.CLAUDE).dropped == (
         "Left out of the imported Generate Content settings: temperature.",
     )
 
