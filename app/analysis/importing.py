@@ -21,9 +21,10 @@ from cachewright.app.importers.content import (
     tools_content,
     with_content,
 )
-from cachewright.app.importers.logs import USUAL_MODELS, Candidate, candidates_in
+from cachewright.app.importers.logs import Candidate, candidates_in
 from cachewright.app.importers.pasted import Remarks, values_in
 from cachewright.app.importers.problems import CODE_LIMIT, WHOLE_LIMIT, NoRequests, Problem
+from cachewright.app.importers.records import USUAL_MODELS
 from cachewright.app.importers.sources import Source, opened, read_whole
 from cachewright.app.importers.tool_lists import tools_in
 from cachewright.app.layout.document import Layout

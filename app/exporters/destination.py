@@ -99,7 +99,7 @@ def destination_of(route: Route, endpoint: Endpoint) -> Destination:
     keys = () if route.target.base_url else endpoint.key_variables
     return Destination(
         route.api,
-        route.model.id.rpartition("models/")[2] if sdk == "google" else route.model.id,
+        route.model.id.rpartition("models/")[2] if sdk != "openai" else route.model.id,
         sdk,
         cloud,
         base_url,

@@ -8,7 +8,7 @@ from typing import Any
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import decode
 from cachewright.app.core.wording import plural
-from cachewright.app.importers.keys import drop_server_credentials, text_without_keys
+from cachewright.app.importers.keys import drop_credentials, text_without_keys
 from cachewright.app.importers.problems import CODE_LIMIT, too_large
 from cachewright.app.importers.prose import (
     has_template_logic,
@@ -75,7 +75,7 @@ def media_content(data: bytes, media_type: str, name: str, choices: Choices) -> 
 
 
 def tools_content(tools: list[Any]) -> Content:
-    notes = (KEY_NOTE,) if drop_server_credentials({"tools": tools}) else ()
+    notes = (KEY_NOTE,) if drop_credentials(tools) else ()
     text = escape(json.dumps(tools, indent=2, ensure_ascii=False))
     block = new_block(Layout(), Kind.TOOLS, "Tools", text=text)
     return Content((block,), plural(len(tools), "tool"), notes)

@@ -1,5 +1,6 @@
 """LiteLLM and Langfuse records, rewritten as lines of the native log."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -7,6 +8,8 @@ import orjson
 
 from cachewright.app.core.request import Api, Json
 from cachewright.app.importers.loose_json import strict
+from cachewright.app.wire.detect import detect_api
+from cachewright.app.wire.spelling import field
 
 _LANGFUSE_TYPES = (
     *("GENERATION", "SPAN", "EVENT", "AGENT", "TOOL", "CHAIN"),
@@ -23,8 +26,11 @@ _PARAMETERS = (
     *("tools", "tool_choice", "parallel_tool_calls", "response_format", "reasoning_effort"),
     *("thinking", "max_tokens", "max_completion_tokens", "cache_control", "prompt_cache_key"),
     *("prompt_cache_options", "prompt_cache_retention", "service_tier", "verbosity"),
+    *("instructions", "reasoning", "text", "previous_response_id", "output_config", "speed"),
 )
+_NO_PROMPT_CACHE = re.compile("embed|image|speech|transcription|rerank|moderation")
 CLIPPED = "litellm_truncated"
+CLIPPED_NOTE = "LiteLLM clipped long text in this log, so counts and costs are low."
 
 
 def unpacked(value: Any) -> Any:
@@ -60,40 +66,77 @@ def _parameters(record: Json, *names: str) -> Json:
     return {name: unpacked(logged[name]) for name in _PARAMETERS if logged.get(name) is not None}
 
 
-def _messages(value: Any) -> list[Any]:
-    if isinstance(value, str) and value:
-        return [{"role": "user", "content": value}]
-    if not isinstance(value, list) or not value:
+def _prompt(logged: Any) -> Json:
+    """Both log the turns of any API as one list, with the system text first."""
+    if isinstance(logged, str) and logged:
+        return {"messages": [{"role": "user", "content": logged}]}
+    if not isinstance(logged, list) or not logged or not all(isinstance(t, dict) for t in logged):
         raise ValueError("Its prompt was not logged.")
-    return value
+    if any("parts" in turn for turn in logged):
+        return {"contents": logged}
+    if any(_is_responses_item(turn) for turn in logged):
+        return {"input": logged}
+    # Langfuse's LangChain callback lists tool definitions as turns.
+    tools = [turn for turn in logged if field(turn, "content", "type") == "function"]
+    prompt = {"messages": [turn for turn in logged if turn not in tools]}
+    return prompt | {"tools": [turn["content"] for turn in tools]} if tools else prompt
 
 
-def from_litellm(record: Json) -> Json:
-    messages = _messages(_first(record, "messages"))
+def _part_types(turn: Json) -> set[str]:
+    parts = turn.get("content")
+    return {str(field(part, "type")) for part in parts} if isinstance(parts, list) else set()
+
+
+def _is_responses_item(turn: Json) -> bool:
+    return ("type" in turn and "role" not in turn) or "input_text" in _part_types(turn)
+
+
+def _with_system_apart(body: Json, *, known: bool = False) -> Json:
+    """A Messages body gets its system text back, or it would be read as Chat Completions."""
+    turns = body.get("messages")
+    if "system" in body or not isinstance(turns, list) or not turns:
+        return body
+    if field(turns[0], "role") == "system" and (
+        known or detect_api(body | {"messages": turns[1:]}, "") is Api.MESSAGES
+    ):
+        return body | {"system": turns[0].get("content"), "messages": turns[1:]}
+    return body
+
+
+def from_litellm(record: Json) -> Json | None:
+    """None where no provider ran the prompt: a failure, an embedding, or LiteLLM's own cache."""
+    call = str(record.get("call_type"))
+    unsent = record.get("cache_hit") in (True, "True") or record.get("status") == "failure"
+    if unsent or _NO_PROMPT_CACHE.search(call):
+        return None
     usage = _mapping(_mapping(record, "response"), "usage") or {
         name: record[name] for name in ("prompt_tokens", "completion_tokens") if name in record
     }
-    body = {"model": record.get("model"), "messages": messages}
+    prompt = _prompt(_first(record, "messages"))
+    if "responses" in call and "messages" in prompt:
+        prompt = {"input": prompt["messages"]}
+    body = {"model": record.get("model"), **prompt, **_parameters(record, "model_parameters")}
+    api = Api.CHAT if "messages" in body else None  # whatever the provider
+    if "anthropic_messages" in call:
+        api, body = Api.MESSAGES, _with_system_apart(body, known=True)
     return {
         "at": record["startTime"],
         "first_token_at": record.get("completionStartTime"),
-        "api": Api.CHAT,  # whatever the provider
-        "request": body | _parameters(record, "model_parameters"),
+        "api": api,
+        "request": body,
         "usage": usage or None,
         "user": _first(record, "end_user", "user", "session_id"),
     }
 
 
-def from_langfuse(record: Json) -> Json:
+def from_langfuse(record: Json) -> Json | None:
+    if record["type"] != "GENERATION":
+        return None
     model = str(_first(record, "provided_model_name", "providedModelName", "model") or "")
     prompt = _first(record, "input")
     whole = isinstance(prompt, dict) and not {"messages", "contents", "input"}.isdisjoint(prompt)
     if not whole:
-        prompt = {
-            "messages": _messages(
-                orjson.dumps(prompt).decode() if isinstance(prompt, dict) else prompt
-            )
-        }
+        prompt = _prompt(orjson.dumps(prompt).decode() if isinstance(prompt, dict) else prompt)
     body = {"model": model, **_parameters(record, "model_parameters", "modelParameters"), **prompt}
     if tools := _langfuse_tools(_first(record, "tool_definitions", "toolDefinitions")):
         body.setdefault("tools", tools)
@@ -101,7 +144,7 @@ def from_langfuse(record: Json) -> Json:
     return {
         "at": _first(record, "start_time", "startTime"),
         "first_token_at": _first(record, "completion_start_time", "completionStartTime"),
-        "request": body,
+        "request": _with_system_apart(body),
         "usage": _langfuse_usage(counts),
         "user": _first(record, "user_id", "userId", "session_id", "sessionId"),
     }

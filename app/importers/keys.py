@@ -11,7 +11,18 @@ _KEY_BY_PLACE = re.compile(
     r"(?=[A-Za-z_.~+/-]{0,200}+\d)[\w.~+/=-]{8,}"
 )
 _CALLS_AN_API = re.compile(r"(?i)\bcurl\s|anthropic|openai|genai|googleapis|x-api-key")
-_CREDENTIALS = frozenset({"authorization", "authorization_token", "headers"})
+_KEY_IN_ADDRESS = re.compile(
+    r"(?i)([?&][\w-]{0,40}(?:key|token|secret)=|(?<=://)(?=[^/@\s]*+@))[^&#@\s]+"
+)
+_CREDENTIAL = re.compile(
+    r"(?i)(?:api.?key(?:.?string)?|authorization|(?:auth\w*|access|session|bearer|_ad).?token"
+    r"|secret(?:.?access)?(?:.?key)?|access.?key(?:.?id)?|password|credentials|cookie|headers)$"
+)
+# What the model reads. A schema may well have a property called api_key.
+_PROMPT = re.compile(
+    r"(?i)messages|contents|input|system|instructions|system.?instruction|description"
+    r"|parameters|input_examples|\w*schema"
+)
 
 
 def text_without_keys(text: str) -> str:
@@ -32,13 +43,21 @@ def without_keys(value: Any) -> Any:
     return value
 
 
-def drop_server_credentials(body: dict[str, Any]) -> bool:
-    """Remote MCP servers are the one place where a body itself carries a key."""
+def drop_credentials(owner: Any) -> bool:
+    """From all of a body but its prompt: metadata, gateway options, MCP servers. True if any."""
+    if isinstance(owner, list):
+        return sum(map(drop_credentials, owner)) > 0
     dropped = False
-    for listed in (body.get("mcp_servers"), body.get("tools")):
-        for server in listed if isinstance(listed, list) else ():
-            for name in _CREDENTIALS.intersection(server if isinstance(server, dict) else ()):
-                if server[name]:
-                    del server[name]
-                    dropped = True
+    for name, value in list(owner.items()) if isinstance(owner, dict) else ():
+        if not value or _PROMPT.fullmatch(name):
+            continue
+        if _CREDENTIAL.search(name[-40:]):
+            del owner[name]
+            dropped = True
+        elif isinstance(value, str):
+            bare = _KEY_IN_ADDRESS.sub(rf"\1{REMOVED}", value) if "://" in value[:16] else value
+            owner[name] = KEY_SHAPED.sub(REMOVED, bare)
+            dropped |= owner[name] != value
+        else:
+            dropped |= drop_credentials(value)
     return dropped

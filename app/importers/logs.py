@@ -7,17 +7,18 @@ from typing import NamedTuple
 
 import orjson
 
-from cachewright.app.core.request import Api, Request
+from cachewright.app.core.request import Request
 from cachewright.app.core.wording import plural
 from cachewright.app.importers.content import KEY_NOTE
-from cachewright.app.importers.gateways import CLIPPED
+from cachewright.app.importers.gateways import CLIPPED, CLIPPED_NOTE
 from cachewright.app.importers.inference.naming import rate_by_name
 from cachewright.app.importers.inference.survey import Group, survey, to_compare
 from cachewright.app.importers.inference.template import infer_layout
 from cachewright.app.importers.inference.traces import threads_of
-from cachewright.app.importers.keys import drop_server_credentials
+from cachewright.app.importers.keys import drop_credentials
 from cachewright.app.importers.pasted import Remarks
 from cachewright.app.importers.problems import MB, Problem
+from cachewright.app.importers.records import stand_in_for
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.importers.sources import Source
 from cachewright.app.layout.document import Layout
@@ -25,13 +26,6 @@ from cachewright.app.layout.edits import pin_baseline, set_variable
 from cachewright.app.layout.variables import Variable
 
 MOST_CANDIDATES = 12
-USUAL_MODELS = {
-    Api.MESSAGES: "claude-sonnet-5-5",
-    Api.RESPONSES: "gpt-6.2-sol",
-    Api.CHAT: "gpt-6.2-sol",
-    Api.GENERATE_CONTENT: "gemini-3.8-flash",
-    Api.INTERACTIONS: "gemini-3.8-flash",
-}
 _HELD_FOR_A_PROMPT = 16 * MB
 _ALWAYS_HELD = 4
 
@@ -68,11 +62,11 @@ def _requests_to_compare(
         if own is not None and (len(own) < _ALWAYS_HELD or sum(own) < _HELD_FOR_A_PROMPT):
             own.append(len(written := orjson.dumps(request.body)))
             if CLIPPED.encode() in written:
-                notes.append("LiteLLM clipped long text in this log, so counts and costs are low.")
-            if drop_server_credentials(request.body):
+                notes.append(CLIPPED_NOTE)
+            if drop_credentials([request.body, request.cache_object]):
                 notes.append(KEY_NOTE)
             if not request.model:
-                request.model = USUAL_MODELS[request.api]
+                request.model = stand_in_for(request)
                 notes.append(
                     f"No model is named, so {request.model} stands in. Change it on Design."
                 )

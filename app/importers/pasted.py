@@ -11,13 +11,15 @@ from cachewright.app.importers.curl import curl_calls
 from cachewright.app.importers.keys import without_keys
 from cachewright.app.importers.loose_json import objects_in
 from cachewright.app.importers.problems import CODE_LIMIT, Problem, too_large
-from cachewright.app.importers.python_calls import python_calls
+from cachewright.app.importers.python_calls import SDK_CALL, python_calls
+from cachewright.app.importers.python_values import IMPORTED_CACHE
 from cachewright.app.layout.variables import mentions
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}+|~{3,}+)[\w+ -]*\n", re.MULTILINE)
 _CURL = re.compile(r"^(?:[$>] |\w+=\$\(|.{0,200}\| ?)?[ \t]*curl(?:\.exe)?\s", re.MULTILINE)
 _STRAY_LINE = re.compile(r"^[\s\[\],;]*+(?!//|#|`{3}|~{3})(\S.*)", re.MULTILINE)
 _STARTS_AS_JSON = re.compile(r"[\s\[]*+\{")
+_CALLS_SDK = re.compile(rf"{SDK_CALL.pattern}|batches\.create\(|generateContent\w*\(")
 _PROSE_AROUND_A_PASTE = 1_000  # with more than this, and more than the code, it is a prompt
 _TEXT_FIELDS = ("input", "contents", "system", "instructions", "prompt_cache_key", "user")
 
@@ -72,11 +74,12 @@ def _json(text: str, line: int, problems: list[Problem]) -> Iterator[tuple[int, 
     if not _STARTS_AS_JSON.match(text) and _mostly_prose(text, sum(f.end - f.start for f in found)):
         return
     done = 0
+    in_code = not _STARTS_AS_JSON.match(text) and _CALLS_SDK.search(text)  # such as TypeScript
     for start, end, value, fault in [*found, (len(text), len(text), None, None)]:
         # Text that shares a line with an object, such as a logger's prefix, is not a bad line.
         for offset, between in enumerate(lines := text[done:start].split("\n")):
             beside = (done and not offset) or (start < end and offset == len(lines) - 1)
-            if not beside and _STRAY_LINE.match(between):
+            if not (beside or in_code) and _STRAY_LINE.match(between):
                 problems.append(Problem(line + offset, "It is not JSON."))
         line += len(lines) - 1
         if fault:
@@ -115,12 +118,16 @@ def _code(
 
 def _settle(body: Json, names: dict[str, None], notes: list[str]) -> None:
     """A variable can stand for text, but not for a list of tools or a number."""
+    if body.pop("betas", None):
+        notes.append("Its betas are sent as a header, so they were left out.")
     for name, value in list(body.items()):
         whole = isinstance(value, str) and [m for m in mentions(value) if m.name in names]
         if not whole or whole[0].end - whole[0].start < len(value) or name in _TEXT_FIELDS:
             continue
         if name == "messages":
             body[name] = [{"role": "user", "content": value}]
+        elif name in ("cachedContent", "cached_content"):
+            body[name] = IMPORTED_CACHE
         else:
             del body[name]
             notes.append(f"The code does not show the value of {name}, so it was left out.")

@@ -19,11 +19,11 @@ _SDK_CALLS = {
     Api.CHAT: r"(?:completions|ChatCompletion)\.(?:a?create|stream|parse)|(?:^|\.)a?completion",
     Api.MESSAGES: r"messages\.(?:create|stream|parse|count_tokens)",
     Api.RESPONSES: r"responses\.(?:create|stream|parse)",
-    Api.GENERATE_CONTENT: r"generate_content(?:_stream|_async)?",
+    Api.GENERATE_CONTENT: r"(?:generate_content|send_message)(?:_stream|_async)?",
     Api.INTERACTIONS: r"interactions\.create",
 }
-_ANY_SDK_CALL = re.compile(rf"(?:{'|'.join(_SDK_CALLS.values())})\(")
-_MAY_BE_CODE = re.compile(rf"{_ANY_SDK_CALL.pattern}|\b(?:messages|contents|input)[\"”']?\s*[=:]")
+SDK_CALL = re.compile(rf"(?:{'|'.join(_SDK_CALLS.values())})\(")
+_MAY_BE_CODE = re.compile(rf"{SDK_CALL.pattern}|\b(?:messages|contents|input)[\"”']?\s*[=:]")
 _STARTS_AS_CODE = re.compile(
     r"(?:\s|#.*+)*+(?:import \w++(?:[\n,.]| as )|from [\w.]++ import "
     r"|(?:async )?def |[\w.]++(?: ?=|\())"
@@ -51,7 +51,7 @@ def python_calls(
         calls = list(_calls(_parse(text), Values(names)))
         return [(line, strict(json.dumps(record))) for line, record in calls]
     except SyntaxError as error:
-        if _STARTS_AS_CODE.match(text) and _ANY_SDK_CALL.search(text):
+        if _STARTS_AS_CODE.match(text) and SDK_CALL.search(text):
             faults.append(Problem(error.lineno or 1, "It is not valid Python."))
     except (RecursionError, MemoryError):
         faults.append(Problem(1, TOO_DEEP))
@@ -108,6 +108,10 @@ def _calls(tree: ast.Module, values: Values) -> Iterator[tuple[int, Json]]:
                 values.known[name] = values.unknown(name) if result is None else result
             case ast.arg(name):
                 values.known.pop(name, None)
+            case ast.arguments(args=given, defaults=defaults):
+                for argument, default in zip(given[::-1], defaults[::-1], strict=False):
+                    if "model" in argument.arg:
+                        values.known[argument.arg] = values.of(default)
             case ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" as how), [item]):
                 if isinstance(listed := values.known.get(name), list):
                     added = values.of(item)
@@ -124,7 +128,9 @@ def _record(call: ast.Call, values: Values) -> Json | None:
     api = next(
         (api for api, ending in _SDK_CALLS.items() if re.search(f"(?:{ending})$", path)), None
     )
-    if path.endswith((".post", ".invoke_model")):
+    if path.endswith((".converse", ".converse_stream")):
+        return {"request": values.keywords(call)}
+    if path.endswith((".post", ".invoke_model", ".invoke_model_with_response_stream")):
         named = values.keywords(call)
         body = unpacked(named.get("json") or named.get("data") or named.get("body"))
         url = str(values.of(call.args[0]) if call.args else named.get("url", ""))
@@ -138,7 +144,13 @@ def _record(call: ast.Call, values: Values) -> Json | None:
     if isinstance(extra := body.pop("extra_body", None), dict):
         body |= extra
     if api is Api.GENERATE_CONTENT:
-        return _gemini(body, values.of(call.args[0]) if call.args else None, values)
+        owner = values.known.get(path.rpartition(".")[0])  # a chat, or the older SDK's model
+        if isinstance(owner, dict) and "model" in owner:
+            body = owner | body
+        elif "send_message" in path:
+            return None
+        said = values.of(call.args[0]) if call.args else body.get("message")
+        return _gemini(body, said, values)
     if not any(field in body for field in _PROMPTS):
         return None
     for field in ("messages", "input"):
@@ -155,6 +167,8 @@ def _gemini(arguments: Json, positional: Any, values: Values) -> Json:
     record["request"] = body = _gemini_body(
         arguments.get("contents", positional), arguments.get("config")
     )
+    if isinstance(history := arguments.get("history"), list):
+        body["contents"][:0] = _gemini_contents(history)
     for made in values.known.values():
         named = (
             isinstance(made, dict) and "name" in made and made["name"] == body.get("cachedContent")

@@ -13,6 +13,7 @@ from typing import Any
 from cachewright.app.core.request import Json
 from cachewright.app.importers.problems import CODE_LIMIT, too_large
 
+IMPORTED_CACHE = "cachedContents/imported"  # for a name that only the provider can give
 _JSON_WORDS = {"true": True, "false": False, "null": None}
 _ON_TEXT: dict[str, Any] = {
     "strip": str.strip,
@@ -171,6 +172,15 @@ class Values:
             case _, [str(text)] if name in _ON_TEXT:
                 with suppress(ValueError):
                     return _ON_TEXT[name](text)
+            case "getenv" | "get", [str(variable), str(default)] if "MODEL" in variable:
+                return default
+            case "GenerativeModel", _:
+                model = given[0] if given else named.pop("model_name", None)
+                options = named.pop("generation_config", None)
+                return {
+                    "model": model,
+                    "config": named | (options if isinstance(options, dict) else {}),
+                }
             case "from_text", _:
                 return {"text": given[0] if given else named.get("text", "")}
             case _, [] if name in _PART_MAKERS:
@@ -178,7 +188,9 @@ class Values:
             case _, [] if name == "dict" or (name[:1].isupper() and named):
                 return named  # the SDKs' typed parameters, such as types.Content(...)
         if path.endswith("caches.create"):
-            return {"name": "cachedContents/imported", **named}
+            return {"name": IMPORTED_CACHE, **named}
+        if path.endswith("chats.create"):
+            return named
         return None
 
     def _format(self, template: str, given: list[Any], named: Json) -> str | None:

@@ -6,6 +6,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from cachewright.app.core.request import Api, Json, Request
+from cachewright.app.importers.bedrock import (
+    from_converse,
+    from_invocation,
+    is_converse,
+    is_invocation,
+)
 from cachewright.app.importers.gateways import (
     from_langfuse,
     from_litellm,
@@ -16,10 +22,28 @@ from cachewright.app.importers.gateways import (
 from cachewright.app.importers.times import parse_time
 from cachewright.app.wire.detect import detect_api
 
-PROMPT_FIELDS = frozenset({"messages", "contents", "input", "generateContentRequest"})
-_BODIES = ("request", "request_body", "requestBody", "body", "params", "kwargs", "json_data")
+PROMPT_FIELDS = frozenset(
+    {"messages", "contents", "input", "generateContentRequest", "systemInstruction"}
+)
+BODIES = (
+    *("request", "request_body", "requestBody", "body", "params", "kwargs", "json_data"),
+    "modelInput",
+)
+USUAL_MODELS = {
+    Api.MESSAGES: "claude-sonnet-5-5",
+    Api.RESPONSES: "gpt-6.2-sol",
+    Api.CHAT: "gpt-6.2-sol",
+    Api.GENERATE_CONTENT: "gemini-3.8-flash",
+    Api.INTERACTIONS: "gemini-3.8-flash",
+}
+CACHE_EXPIRY = frozenset({"ttl", "expireTime", "expire_time"})
+_BATCH_IDS = frozenset({"custom_id", "key", "recordId"})
 _LISTS = ("requests", "data")  # an Anthropic batch; a page of Langfuse's API
-_TIMES = ("at", "timestamp", "startTime", "start_time", "created_at", "createdAt", "time")
+_TIMES = (
+    *("at", "timestamp", "startTime", "start_time", "created_at", "createdAt", "time"),
+    *("ts", "@timestamp", "request_time"),
+)
+_REPLY_TIMES = ("created", "created_at", "createTime")
 _FIRST_TOKENS = ("first_token_at", "completionStartTime", "completion_start_time")
 _USAGES = ("usage", "usageMetadata", "usage_metadata")
 _USERS = ("user", "user_id", "userId", "end_user", "safety_identifier", "session_id", "sessionId")
@@ -33,7 +57,11 @@ _TRANSPORT = frozenset(
     | {"url", "timeout", "http_options", "aws_access_key_id", "aws_secret_access_key"}
     | {"aws_session_token", "azure_ad_token", "vertex_credentials", "authorization"}
 )
-_MODEL_IN_URL = re.compile(r"/(?:models?|deployments)/([^/?#]+?)(?::[A-Za-z]+|/|\?|$)")
+# Vertex's publisher stays in the id, since it tells the platform.
+_MODEL_IN_URL = re.compile(
+    r"/(?:(?=publishers/)|(?:models?|deployments)/)"
+    r"((?:publishers/\w+/models/)?[^/?#]+?)(?::[A-Za-z]+|/|\?|$)"
+)
 _API_IN_URL = re.compile(r"(?i)(chat/completions|responses|messages|interactions)/?(?:\?|$)")
 
 
@@ -53,13 +81,13 @@ def to_request(record: Any, line: int) -> Request | None:
         raise ValueError("It is not a JSON object.")
     if "request" not in record:
         if is_langfuse(record):
-            if record["type"] != "GENERATION":
-                return None
             record = from_langfuse(record)
         elif is_litellm(record):
-            if record.get("cache_hit") in (True, "True"):  # its own cache: no provider was called
-                return None
             record = from_litellm(record)
+        elif is_invocation(record):
+            record = from_invocation(record)
+        if record is None:
+            return None
     holder, body = _body_in(record)
     response = unpacked(record.get("response"))
     response = response if isinstance(response, dict) else {}
@@ -70,6 +98,14 @@ def to_request(record: Any, line: int) -> Request | None:
         or (unquote(in_url[1]) if in_url else _text((response,), _MODELS))
         or ""
     )
+    batch = body is not record and not _BATCH_IDS.isdisjoint(record)
+    if url.endswith(("/embeddings", "/moderations")):
+        raise ValueError("It is a call to an API that has no prompt cache.")
+    if url.endswith("/cachedContents") and CACHE_EXPIRY.isdisjoint(body):
+        body = body | {"ttl": "3600s"}  # Google's default, and the sign of a cache object
+    elif is_converse(body):
+        body = from_converse(body)
+    at = _time(record, _TIMES)
     api = _named_api(record, url) or detect_api(body, model)
     if api is None:
         raise ValueError("It is not a request to an API that Cachewright knows.")
@@ -77,21 +113,28 @@ def to_request(record: Any, line: int) -> Request | None:
         api,
         model,
         body,
-        _time(record, _TIMES),
+        parse_time(_text((response,), _REPLY_TIMES)) if at is None else at,
         _time(record, _FIRST_TOKENS),
         _object((record, response, response.get("body")), _USAGES),
         _object((record,), ("cache_object",)),
         _text((record, body, body.get("metadata")), _USERS),
         line,
-        batch=body is not record and ("custom_id" in record or "key" in record),
+        batch,
     )
+
+
+def stand_in_for(request: Request) -> str:
+    """A model for a request that names none, on the cloud that its body is written for."""
+    cloud = str(request.body.get("anthropic_version")).partition("-")[0]
+    spelling = {"bedrock": "global.anthropic.", "vertex": "publishers/anthropic/models/"}
+    return spelling.get(cloud, "") + USUAL_MODELS[request.api]
 
 
 def _body_in(record: Json) -> tuple[Json, Json]:
     """The body and what holds it, as in {"request": {"url": ..., "body": {...}}}."""
     holder = record
     for _ in range(3):
-        inner = next((v for k in _BODIES if isinstance(v := unpacked(holder.get(k)), dict)), None)
+        inner = next((v for k in BODIES if isinstance(v := unpacked(holder.get(k)), dict)), None)
         if inner is None:
             break
         if not PROMPT_FIELDS.isdisjoint(inner):

@@ -9,12 +9,14 @@ from typing import Any
 
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import decode
-from cachewright.app.core.request import Request
+from cachewright.app.core.request import Api, Request
 from cachewright.app.importers.loose_json import strict
 from cachewright.app.importers.pasted import Remarks, values_in
 from cachewright.app.importers.problems import WHOLE_LIMIT, NoRequests, Problem, too_large
-from cachewright.app.importers.records import records_in, to_request
+from cachewright.app.importers.records import CACHE_EXPIRY, records_in, to_request
 from cachewright.app.importers.sources import Source, opened, read_whole
+from cachewright.app.importers.tables import rows_in
+from cachewright.app.wire.spelling import field
 
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _PRETTY_PRINTED = re.compile(rb"""\s*(?:["']\w+["']\s*:|\{\s*$)""")
@@ -25,8 +27,36 @@ def read_requests(
     source: Source, name: str, problems: list[Problem], remarks: Remarks | None = None
 ) -> Iterator[Request]:
     """In file order, in constant memory for JSON Lines. Raises NoRequests if there is none."""
+    return _with_cache_objects(_requests(source, name, problems, remarks or Remarks()))
+
+
+def _with_cache_objects(requests: Iterator[Request]) -> Iterator[Request]:
+    """A body that creates a Gemini cache is no call, if the next request names a new cache."""
+    creation: Request | None = None
+    named: dict[str, Request] = {}
+    for request in requests:
+        gemini = request.api is Api.GENERATE_CONTENT
+        name = gemini and not request.cache_object and field(request.body, "cachedContent")
+        if isinstance(name, str):
+            if creation and name not in named:
+                named[name], creation = creation, None
+            if made := named.get(name):
+                request.cache_object = made.body
+                request.model = request.model or made.model.removeprefix("models/")
+        if creation:
+            yield creation
+        creation = request if gemini and not CACHE_EXPIRY.isdisjoint(request.body) else None
+        if not creation:
+            yield request
+    if creation:
+        yield creation
+
+
+def _requests(
+    source: Source, name: str, problems: list[Problem], remarks: Remarks
+) -> Iterator[Request]:
     known, found = len(problems), False
-    for line, value in read_values(source, name, problems, remarks or Remarks()):
+    for line, value in read_values(source, name, problems, remarks):
         for record in records_in(value):
             try:
                 request = to_request(record, line)
@@ -52,7 +82,7 @@ def read_values(
         wide = head.startswith(_UTF_16)
         if not _is_json_lines(head.decode("utf-16", "replace").encode() if wide else head):
             text = decode(read_whole(stream, name, WHOLE_LIMIT), name)
-            yield from values_in(text, 1, problems, remarks)
+            yield from rows_in(text) or values_in(text, 1, problems, remarks)
             return
         for number, line in enumerate(_wide_lines(stream) if wide else _lines(stream), 1):
             if len(line) > WHOLE_LIMIT:
