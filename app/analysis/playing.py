@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from cachewright.app.cache.mechanisms import Caches
 from cachewright.app.cache.outcome import Outcome
 from cachewright.app.catalog.model import Route
+from cachewright.app.catalog.pricing import scaled
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
 from cachewright.app.core.request import Request
 from cachewright.app.importers.problems import Problem
+from cachewright.app.importers.records import stand_in_for
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.wire.prefix import read_prefix
 
 Item = TypeVar("Item")
+_US_ONLY_PREMIUM = 1.1
 
 
 class Played(NamedTuple):
@@ -36,19 +40,27 @@ class Player:
 
     def play(self, request: Request, at: float) -> Played | Problem:
         if assumed := not request.model:
-            from cachewright.app.importers.logs import USUAL_MODELS
-
-            request = replace(request, model=USUAL_MODELS[request.api])
+            request = replace(request, model=stand_in_for(request))
         route = self._catalog.route_for_request(request)
+        if request.body.get("inference_geo") == "us":
+            route = _in_the_us(route)
         try:
             prefix = read_prefix(request, route.model, self._counter)
         except UserError as error:
             return Problem(request.line, str(error))
+        if prefix.refused:
+            return Problem(request.line, prefix.refused)
         if request.batch and route.platform == "bedrock":  # its batches do not cache
             outcome = Outcome(prefix.tokens)
         else:
             outcome = self._caches.call(route, prefix, at, request.first_token_at)
         return Played(route, prefix, at, outcome, request.line, request.batch, assumed)
+
+
+@lru_cache(64)
+def _in_the_us(route: Route) -> Route:
+    rates = scaled(route.model.rates, _US_ONLY_PREMIUM)
+    return replace(route, model=replace(route.model, rates=rates))
 
 
 def in_time_order(

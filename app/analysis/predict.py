@@ -6,6 +6,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from cachewright.app.analysis.caveats import caveats, unknown_in_code
 from cachewright.app.analysis.engine import routes_of, shared_counter
 from cachewright.app.analysis.playing import Played, Player, in_order, in_time_order
 from cachewright.app.cache.mechanisms import Caches
@@ -14,12 +15,16 @@ from cachewright.app.catalog.cost import cost_of, uncached_cost
 from cachewright.app.catalog.model import Route
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Request
+from cachewright.app.importers.pasted import Remarks
 from cachewright.app.importers.problems import NoRequests, Problem
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.layout.document import Layout
 from cachewright.app.tokens.counter import Counter
+from cachewright.app.tokens.log_counter import LogCounter
+from cachewright.app.wire.framing.constants import framing_of
 
 _HELD_BYTES = 8 * 2**20  # a larger file is read twice instead
+_COUNTED_WHOLE = 5_000  # in a large file of more requests than this, one-off text is estimated
 
 
 class Prediction(NamedTuple):
@@ -32,27 +37,24 @@ class Prediction(NamedTuple):
     error: float
     missing: tuple[str, ...]
     model_assumed: bool  # the request names none
-
-
-def predict(requests: Iterable[Request]) -> Iterator[Prediction | Problem]:
-    """From a cold cache. The calls are played in time order, and answered in the order given."""
-    held = list(requests)
-    return predict_timed(held, [request.at for request in held])
+    notes: tuple[str, ...]
 
 
 def predict_log(source: Path | bytes, name: str) -> Iterator[Prediction | Problem]:
     """Every line's result, in file order. Only requests that are out of time order are held."""
     problems: list[Problem] = []
-    requests = read_requests(source, name, problems)
+    remarks = Remarks()
+    requests: Iterable[Request] = read_requests(source, name, problems, remarks)
+    large = isinstance(source, Path) and source.is_file() and source.stat().st_size > _HELD_BYTES
     try:
-        if isinstance(source, Path) and source.is_file() and source.stat().st_size > _HELD_BYTES:
-            times = [request.at for request in requests]
-            results = predict_timed(read_requests(source, name, []), times)
-        else:
-            results = predict(requests)
+        requests = requests if large else list(requests)
+        times = [request.at for request in requests]
     except NoRequests:
         yield from problems
         raise
+    counter = LogCounter() if large and len(times) > _COUNTED_WHOLE else None
+    requests = read_requests(source, name, []) if large else requests
+    results = predict_timed(requests, times, counter, remarks)
     yield from merge(results, problems, key=attrgetter("line"))
 
 
@@ -78,30 +80,48 @@ def predict_layout(layout: Layout) -> Iterator[Prediction | Problem]:
 
 
 def predict_timed(
-    requests: Iterable[Request], stated: Sequence[float | None], counter: Counter | None = None
+    requests: Iterable[Request],
+    stated: Sequence[float | None],
+    counter: Counter | None = None,
+    remarks: Remarks | None = None,
 ) -> Iterator[Prediction | Problem]:
-    """As `predict`, holding only what is out of order, since every time is `stated` ahead."""
+    """From a cold cache. Calls are played in the order of their `stated` times, and answered in
+    the order given, so only what is out of order is held."""
     player = Player(counter or shared_counter())
-    results = (
-        (number, _priced(player.play(request, at)))
-        for number, at, request in in_time_order(requests, stated)
-    )
+
+    def guessed() -> int:
+        return counter.estimated_tokens if isinstance(counter, LogCounter) else 0
+
+    def predict(request: Request, at: float) -> Prediction | Problem:
+        before = guessed()
+        if isinstance(played := player.play(request, at), Problem):
+            return played
+        notes = list(caveats(request, played))
+        if remarks and remarks.is_code:
+            notes += unknown_in_code(played.prefix, remarks)
+        return _priced(played, tuple(notes), guessed() - before)
+
+    timed = in_time_order(requests, stated)
+    results = ((number, predict(request, at)) for number, at, request in timed)
     return (result for _, result in in_order(results, range(len(stated))))
 
 
-def _priced(played: Played | Problem) -> Prediction | Problem:
-    if isinstance(played, Problem):
-        return played
+def _priced(played: Played, notes: tuple[str, ...] = (), guessed: int = 0) -> Prediction:
+    """`guessed` of the tokens were estimated, as one-off text in a large log."""
     route, prefix, _, outcome, line, batch, model_assumed = played
-    usage, rates = outcome.usage(), route.model.rates
+    usage, rates, error = outcome.usage(), route.model.rates, prefix.error
+    if guessed:
+        share = guessed / max(outcome.input_tokens, guessed)
+        error += share * framing_of(route.model, route.api).estimate_error
     return Prediction(
         line,
         route,
         outcome,
         None if outcome.refusal else cost_of(usage, rates, batch=batch).input,
         uncached_cost(usage, rates, batch=batch).input,
-        prefix.estimated,
-        prefix.error,
+        prefix.estimated or guessed > 0,
+        error,
         prefix.missing,
         model_assumed,
+        notes,
     )

@@ -33,13 +33,14 @@ class GeminiExplicitCache:
             refusal = Refusal("below-minimum", message, end)
             return Outcome(total, breakpoints=tuple(shown), refusal=refusal)
 
-        held = self._objects.get(keys[end])
+        key = hash((keys[end], prefix.cache_name))  # each name was created, and is paid for
+        held = self._objects.get(key)
         if held and not held.miss(at):
             shown[-1] = shown[-1]._replace(effect=Effect.READ)
             return Outcome(total, size, breakpoints=tuple(shown))
         # The object is made before the call is sent, so that call reads it too.
         life = Life(prefix.cache_seconds, 0) if prefix.cache_seconds else self._lives[lifetime]
-        self._objects.write(keys[end], life, at, at)
+        self._objects.write(key, life, at, at)
         shown[-1] = shown[-1]._replace(effect=Effect.WRITTEN)
         return Outcome(
             total,

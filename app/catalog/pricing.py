@@ -19,7 +19,7 @@ def rates_from_rules(facts: Facts) -> Rates:
     rates = Rates(**facts["prices"], source=facts["prices_source"], checked=facts["checked"])
     if tier := facts.get("long_context"):
         long_context = _with(
-            _scaled(rates, tier["input"]), output=facts["prices"]["output"] * tier["output"]
+            scaled(rates, tier["input"]), output=facts["prices"]["output"] * tier["output"]
         )
         return replace(rates, long_context_above=tier["above"], long_context=long_context)
     return rates
@@ -39,11 +39,11 @@ def completed(rates: Rates, facts: Facts, *, regional: bool) -> Rates:
         return _with(tier, storage_per_hour=facts.get("storage_per_hour"), **implied)
 
     if rates.batch is None and "batch_factor" in facts:
-        rates = replace(rates, batch=_scaled(rates, facts["batch_factor"]))
+        rates = replace(rates, batch=scaled(rates, facts["batch_factor"]))
     rates = _each_tier(rates, fill)
     if rates.batch and not facts.get("batch_caching", True):
         rates = replace(rates, batch=_each_tier(rates.batch, _without_caching))
-    return _scaled(rates, facts.get("regional_factor", 1)) if regional else rates
+    return scaled(rates, facts.get("regional_factor", 1)) if regional else rates
 
 
 def overridden(rates: Rates, prices: Prices, entered: date | None) -> Rates:
@@ -75,7 +75,7 @@ def _each_tier(rates: Rates, change: Callable[[Rates], Rates]) -> Rates:
     )
 
 
-def _scaled(rates: Rates, factor: float) -> Rates:
+def scaled(rates: Rates, factor: float) -> Rates:
     def scale(tier: Rates) -> Rates:
         return _with(tier, **{name: _times(getattr(tier, name), factor) for name in _TOKEN_PRICES})
 

@@ -11,6 +11,7 @@ from cachewright.app.analysis.exporting import export
 from cachewright.app.analysis.opening import open_layout
 from cachewright.app.cli.output import printable
 from cachewright.app.cli.targets import FileArgument, with_models
+from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import write_atomically
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode
@@ -31,6 +32,8 @@ def command(
     ] = None,
 ) -> None:
     """Print the request, or code that sends it. What is left out is said on standard error."""
+    if output and output.resolve() == Path(file).resolve():
+        raise UserError(f"Writing to {output} would replace the input. Choose another name.")
     layout = open_layout(file)
     target = with_models(layout, [model] if model else None).targets[0]
     target = replace(

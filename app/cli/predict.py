@@ -97,6 +97,7 @@ def _figures(prediction: Prediction) -> Json:
         "estimated": prediction.estimated,
         "input_tokens_band": round(prediction.error, 4),
         "missing": prediction.missing,
+        "notes": prediction.notes,
     }
     if refusal := outcome.refusal:
         row |= {"error": refusal.message, "code": refusal.code}
@@ -108,8 +109,7 @@ def _cells(row: Json) -> tuple[object, ...]:
         return (row["file"], row["line"], *[""] * 7, row["error"])
     low, high = row["cache_read_low"], row["cache_read_high"]
     notes = [f"Refused. {row['error']}"] if "error" in row else []
-    if row["model_assumed"]:
-        notes.append("No model is named, so this one stands in.")
+    notes += row["notes"]
     if row["missing"]:
         notes.append(f"Not counted: {'; '.join(row['missing'])}.")
     return (

@@ -67,7 +67,7 @@ class Prefix:
     uncached_tokens: int = 0  # framing that is billed but never cached, such as the reply's opening
     automatic: Lifetime | None = None  # the provider places a breakpoint itself, for this long
     cache_name: str | None = None  # a Gemini cache object; a marker ends it if its content is known
-    prewarm: bool = False  # writes the cache and generates nothing
+    refused: str = ""  # why the provider would not take the body, whatever its cache holds
     estimated: bool = False  # not counted with the model's own tokenizer
     error: float = 0.0  # measured relative error of the total, at the 90th percentile
     missing: tuple[str, ...] = ()  # what is sent but cannot be counted, in the user's words

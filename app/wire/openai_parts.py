@@ -35,7 +35,7 @@ class OpenAIReader:
         caching = object_at(body, "prompt_cache_options")
         self.for_claude = model.mechanism is Mechanism.ANTHROPIC  # through a gateway
         self.lifetime = lifetime_of(caching.get("ttl"), ("prompt_cache_options",), "30m", "12h")
-        self.prompt = Prompt(options=_options(body), prewarm=bool(caching.get("prewarm")))
+        self.prompt = Prompt(options=_options(body))
         if self.for_claude:
             self.prompt.automatic = cache_control_of(body, ())
         elif model.mechanism is Mechanism.OPENAI_AUTOMATIC:

@@ -57,7 +57,7 @@ class Prompt:
     automatic: Lifetime | None = None
     cache_name: str | None = None
     cache_seconds: float | None = None
-    prewarm: bool = False
+    refused: str = ""
     deferred: dict[str, Piece] = field(default_factory=dict)  # tools loaded on demand, by name
     missing: list[str] = field(default_factory=list)
 
@@ -140,5 +140,7 @@ def cache_control_of(owner: Json, path: BodyPath) -> Lifetime | None:
     """Anthropic's marker, which gateways also take on OpenAI-shaped bodies."""
     if owner.get("cache_control") is None:
         return None
-    ttl = object_at(owner, "cache_control", path).get("ttl")
-    return lifetime_of(ttl, (*path, "cache_control"), "5m", "1h")
+    marker = object_at(owner, "cache_control", path)
+    if marker.get("type", "ephemeral") != "ephemeral":
+        raise misshapen((*path, "cache_control", "type"), "“ephemeral”")
+    return lifetime_of(marker.get("ttl"), (*path, "cache_control"), "5m", "1h")

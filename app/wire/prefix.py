@@ -28,7 +28,7 @@ def read_prefix(request: Request, model: Model, counter: Counter) -> Prefix:
         automatic=prompt.automatic,
         cache_name=prompt.cache_name,
         cache_seconds=prompt.cache_seconds,
-        prewarm=prompt.prewarm,
+        refused=prompt.refused,
         estimated=not (exact and model.tokenizer_is_own),
         error=error_band(segments, model, framing, exact=exact),
         missing=tuple(dict.fromkeys([*prompt.missing, *framer.uncounted.values()])),

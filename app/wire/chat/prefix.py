@@ -3,7 +3,14 @@
 from cachewright.app.catalog.model import Model
 from cachewright.app.core.request import BodyPath, Json, Request
 from cachewright.app.wire.openai_parts import OpenAIReader, role_of
-from cachewright.app.wire.pieces import MARKER_FIELDS, Piece, Prompt, as_result, call_piece
+from cachewright.app.wire.pieces import (
+    MARKER_FIELDS,
+    Piece,
+    Prompt,
+    as_result,
+    call_piece,
+    opaque_piece,
+)
 from cachewright.app.wire.shapes import (
     as_object,
     items_at,
@@ -35,7 +42,10 @@ def read_prompt(request: Request, model: Model) -> Prompt:
             name = called.get(text_at(message, "tool_call_id", path), name)
         elif calls := _calls(reader, message, path, called):
             pieces = [piece for piece in pieces if piece.text or piece.marker] + calls
-        prompt.add(role, reader.mark(pieces, message, path), other_fields(message, _MESSAGE), name)
+        hidden = other_fields(message, _MESSAGE)
+        if hidden and "content" not in message and not pieces:
+            pieces = [opaque_piece(message, path)]
+        prompt.add(role, reader.mark(pieces, message, path), hidden, name)
     if body.get("web_search_options") is not None:
         prompt.missing.append("the provider's own text for web search")
     return prompt

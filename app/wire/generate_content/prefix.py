@@ -1,6 +1,7 @@
 """Reads a Gemini generate_content body, in camelCase or snake_case."""
 
 import re
+from datetime import datetime
 from functools import cache
 
 from cachewright.app.catalog.model import Model
@@ -52,7 +53,7 @@ def read_prompt(request: Request, model: Model) -> Prompt:
         if request.cache_object is None:
             prompt.missing.append("the contents of the named cache")
         else:
-            _add_cache_object(prompt, request.cache_object, detail)
+            _add_cache_object(prompt, request.cache_object, detail, request.at)
         if body.get(key := _key(body, "toolConfig")):  # kept so that the cache model can refuse it
             prompt.add_tools([Piece(Content.OPAQUE, (*path, key), "", json_text(body[key]))])
     refuse_null(body, "contents", path)
@@ -79,13 +80,18 @@ def _resolution(owner: Json) -> str | None:
     return str(level).lower().removeprefix("media_resolution_") if level else None
 
 
-def _add_cache_object(prompt: Prompt, body: Json, detail: str | None) -> None:
+def _add_cache_object(prompt: Prompt, body: Json, detail: str | None, at: float | None) -> None:
     path = ("cache_object",)
     _add_contents(prompt, body, path, detail)
     ttl = _DURATION.fullmatch(text_at(body, "ttl", path) or _DEFAULT_TTL)
     if not ttl:
         raise misshapen((*path, "ttl"), "a number of seconds, such as “3600s”")
     prompt.cache_seconds = float(ttl[1])
+    if at and (expiry := text_at(body, key := _key(body, "expireTime"), path)):
+        try:
+            prompt.cache_seconds = max(datetime.fromisoformat(expiry).timestamp() - at, 1)
+        except ValueError:
+            raise misshapen((*path, key), "an ISO 8601 time") from None
     if prompt.messages:
         short = prompt.cache_seconds <= _SHORT_SECONDS
         prompt.messages[-1].pieces[-1].marker = Lifetime.SHORT if short else Lifetime.LONG

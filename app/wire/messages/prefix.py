@@ -1,8 +1,10 @@
 """Reads an Anthropic Messages body."""
 
+from itertools import islice
+
 from cachewright.app.catalog.model import Model
 from cachewright.app.core.prefix import Content
-from cachewright.app.core.request import BodyPath, Json, Request
+from cachewright.app.core.request import BodyPath, Json, Request, spell_path
 from cachewright.app.wire.pieces import (
     MARKER_FIELDS,
     Declaration,
@@ -40,15 +42,14 @@ _WEB_TOOLS = ("web_search", "web_fetch")
 
 def read_prompt(request: Request, model: Model) -> Prompt:
     body = request.body
-    prompt = Prompt(
-        options=_options(body),
-        automatic=cache_control_of(body, ()),
-        prewarm=body.get("max_tokens") == 0,
-    )
+    prompt = Prompt(options=_options(body), automatic=cache_control_of(body, ()))
+    if body.get("max_tokens") == 0 and (obstacle := _against_prewarming(request, prompt.options)):
+        prompt.refused = f"Claude refuses max_tokens 0 {obstacle}."
     _add_tools(prompt, body)
     prompt.add("system", _blocks(prompt, body, "system", ()))
     refuse_null(body, "messages")
-    for item, path in items_at(body, "messages"):
+    messages = items_at(body, "messages")
+    for index, (item, path) in enumerate(messages):
         message = as_object(item, path)
         refuse_null(message, "content", path)
         role = text_at(message, "role", path, required=True)
@@ -57,10 +58,31 @@ def read_prompt(request: Request, model: Model) -> Prompt:
         pieces, hidden = _blocks(prompt, message, "content", path), other_fields(message, _MESSAGE)
         if hidden and not pieces:  # a system entry that only changes settings
             pieces = [Piece(Content.OPAQUE, path, markable=False)]
+        if message.get("cache_control"):
+            where = spell_path(path)
+            prompt.refused = f"Claude refuses cache_control on {where}: put it on a content block."
+        if message.get("clear_at") == "next_user_message":
+            if any(
+                as_object(*later).get("role") == "user" for later in islice(messages, index, None)
+            ):
+                continue  # still sent, but no longer shown or billed
+            for piece in pieces:
+                piece.markable = False
         prompt.add(role, pieces, hidden)
     if body.get("mcp_servers"):
         prompt.missing.append("the tools of MCP servers")
     return prompt
+
+
+def _against_prewarming(request: Request, options: Json) -> str | None:
+    obstacles = {
+        "in a batch": request.batch,
+        "with streaming": request.body.get("stream"),
+        "with a thinking budget": options["thinking"].get("type") == "enabled",
+        "with an output format": options["output_format"],
+        "with a forced tool": options["tool_choice"] in ("any", "tool"),
+    }
+    return next((words for words, present in obstacles.items() if present), None)
 
 
 def _options(body: Json) -> Json:

@@ -32,3 +32,11 @@ def test_code_for_another_model_with_what_it_drops(tmp_path, capsys):
 def test_an_api_that_the_model_lacks_is_refused(capsys):
     assert run("example:support-bot", "-m", "claude-opus-5-5", "--api", "chat") == 2
     assert "no Chat Completions API" in capsys.readouterr().err
+
+
+def test_the_input_is_never_overwritten(tmp_path, capsys):
+    code = 'client.responses.create(model="gpt-5.5", input="Hi")'
+    (path := tmp_path / "app.py").write_text(code)
+    assert run(path, "--as", "python", "-o", path) == 2
+    assert path.read_text() == code
+    assert "replace the input" in capsys.readouterr().err

@@ -7,6 +7,7 @@ import pytest
 
 from cachewright.app.analysis import predict
 from cachewright.app.main import main
+from cachewright.app.tokens.log_counter import LogCounter
 from tests.app.wire.bodies import MARK, text, user
 
 HANDBOOK = "".join(f"Rule {n}: refunds take {n % 9} working days.\n" for n in range(400))
@@ -133,3 +134,83 @@ def test_predictions_agree_with_what_providers_reported(shared, mode):
     product = [sys.executable, "-m", "cachewright.app"]
     done = subprocess.run([*scorer, *product], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def changed(**fields):
+    return {"request": call()["request"] | fields}
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"speed": "fast"}, "standard rates"),
+        ({"tools": [{"type": "web_search_20250305", "name": "web_search"}]}, "5-minute writes"),
+        ({"model": "my-deployment"}, "rules are unknown"),
+        ({"model": "gpt-4o", "messages": [user(text("a " * 130_000))]}, "context window"),
+        ({"system": "Some (litellm_truncated skipped 9 chars) rules"}, "clipped"),
+    ],
+)
+def test_notes_say_what_limits_a_prediction(run, fields, words):
+    _, [plain, row], _ = run([call(), changed(**fields)])
+    assert plain["notes"] == []
+    assert words in " ".join(row["notes"])
+
+
+def test_code_says_which_values_it_does_not_show(run):
+    _, [row], _ = run(['c.responses.create(model="gpt-5.5", instructions=rules, input="Hi")'])
+    assert row["notes"] == ["The code does not show rules, so the real prompt is longer."]
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"max_tokens": 0, "stream": True}, "with streaming"),
+        ({"messages": [user(text("Hi")) | MARK]}, "content block"),
+        ({"cache_control": {"type": "permanent"}}, "ephemeral"),
+    ],
+)
+def test_a_body_that_claude_refuses_warms_nothing(run, fields, words):
+    status, [refused, after], _ = run([changed(**fields), call()])
+    assert (status, after["cache_read"]) == (1, 0)
+    assert words in refused["error"]
+
+
+def test_us_only_inference_costs_a_tenth_more(run):
+    _, [usual, us], _ = run([call()], [changed(inference_geo="us")])
+    assert us["input_cost"] == pytest.approx(1.1 * usual["input_cost"])
+
+
+def test_a_cleared_system_message_is_neither_cached_nor_billed(run):
+    asked, later = [user(text("Hi"))], [{"role": "assistant", "content": "Yes?"}, user(text("Oh"))]
+    reminder = [{"role": "system", "content": HANDBOOK, "clear_at": "next_user_message"}]
+    histories = (asked + reminder, asked + reminder + later, asked + later)
+    _, [shown, cleared, without], _ = run([changed(messages=m, **MARK) for m in histories])
+    assert cleared["cache_read"] == shown["cache_write"] < shown["input_tokens"] * 0.6
+    assert cleared["input_tokens"] == without["input_tokens"]
+
+
+def test_each_named_gemini_cache_is_paid_for_once_until_it_expires(run):
+    made = {"contents": HANDBOOK * 2, "expireTime": "2026-12-02T00:00:00Z"}
+    lines = [
+        {
+            "at": f"2026-12-01T{hour}:00:00Z",
+            "model": "gemini-3.8-flash",
+            "request": {"cachedContent": name, "contents": "Hi"},
+            "cache_object": made,
+        }
+        for hour, name in ((10, "a"), (15, "a"), (16, "b"))
+    ]
+    _, rows, _ = run(lines)
+    assert [row["input_cost"] > row["uncached_input_cost"] for row in rows] == [True, False, True]
+
+
+def test_a_large_log_estimates_one_off_text_and_says_so(run, monkeypatch):
+    lines = [call(), changed(messages=[user(text("A question that is asked only once."))])]
+    _, [_, exact], _ = run(lines)
+    monkeypatch.setattr(predict, "_HELD_BYTES", 0)
+    monkeypatch.setattr(predict, "_COUNTED_WHOLE", 1)
+    monkeypatch.setattr(LogCounter.__init__, "__defaults__", (len(HANDBOOK),))
+    _, [_, guessed], _ = run(lines)
+    assert (exact["estimated"], guessed["estimated"]) == (False, True)
+    assert guessed["cache_read"] == exact["cache_read"]
+    assert guessed["input_tokens"] == pytest.approx(exact["input_tokens"], abs=10)

@@ -155,7 +155,7 @@ def test_an_openai_breakpoint_inherits_the_requests_lifetime():
         (("input", 0, "content", 0), SHORT, True),
         (("input", 2, "output", 1), LONG, True),
     ]
-    assert (prefix.automatic, prefix.prewarm) == (None, True)
+    assert prefix.automatic is None
     assert not sent(prefix)[1].markable, "instructions take no breakpoint"
 
 
