@@ -49,9 +49,11 @@ def predict_log(source: Path | bytes, name: str) -> Iterator[Prediction | Proble
     try:
         requests = requests if large else list(requests)
         times = [request.at for request in requests]
-    except NoRequests:
+    except NoRequests as none:
         yield from problems
-        raise
+        raise NoRequests(
+            f"{none} If it is prompt text, import it and predict the layout."
+        ) from none
     counter = LogCounter() if large and len(times) > _COUNTED_WHOLE else None
     requests = read_requests(source, name, []) if large else requests
     results = predict_timed(requests, times, counter, remarks)

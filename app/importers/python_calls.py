@@ -49,6 +49,9 @@ def python_calls(
         return []
     try:
         calls = list(_calls(_parse(text), Values(names)))
+        if not calls and _STARTS_AS_CODE.match(text) and (call := SDK_CALL.search(text)):
+            line = text.count("\n", 0, call.start()) + 1
+            faults.append(Problem(line, "The code does not show the prompt that this call sends."))
         return [(line, strict(json.dumps(record))) for line, record in calls]
     except SyntaxError as error:
         if _STARTS_AS_CODE.match(text) and SDK_CALL.search(text):
@@ -92,6 +95,7 @@ def _in_order(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _calls(tree: ast.Module, values: Values) -> Iterator[tuple[int, Json]]:
+    values.functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
     sent = False
     literals: list[tuple[int, Json]] = []
     for node in _in_order(tree):
@@ -141,6 +145,11 @@ def _record(call: ast.Call, values: Values) -> Json | None:
     body = values.keywords(call)
     if api is None and ("model" not in body or path.endswith("dict")):
         return None
+    if any(body.get(field) == "-" for field in _PROMPTS):
+        return None  # a placeholder in exported code: its body is read where it is built
+    for spread in (values.of(keyword.value) for keyword in call.keywords if not keyword.arg):
+        if isinstance(spread, Unknown):  # kept by name, so that it is said to be left out
+            body[f"**{spread.strip('{}')}"] = spread
     if isinstance(extra := body.pop("extra_body", None), dict):
         body |= extra
     if api is Api.GENERATE_CONTENT:
@@ -184,6 +193,8 @@ def _gemini(arguments: Json, positional: Any, values: Values) -> Json:
 def _gemini_body(contents: Any, config: Any) -> Json:
     """What google-genai makes of its looser arguments."""
     body: Json = {"contents": _gemini_contents(contents)}
+    if isinstance(config, Unknown):
+        body["config"] = config
     for name, value in config.items() if isinstance(config, dict) else ():
         if name == "system_instruction":
             value = next(iter(_gemini_contents(value)), None)

@@ -47,6 +47,7 @@ def dotted(node: ast.AST) -> str:
 class Values:
     def __init__(self, names: dict[str, None]) -> None:
         self.known: Json = {}
+        self.functions: dict[str, ast.FunctionDef] = {}
         self._names = names
         self._room = 2 * CODE_LIMIT
 
@@ -153,6 +154,10 @@ class Values:
         )
         if on_text and isinstance(call.func, ast.Attribute):
             given.insert(0, self.of(call.func.value))
+        if function := self.functions.pop(path, None):  # out of reach meanwhile, so no recursion
+            result = self._returned(function, given, named)
+            self.functions[path] = function
+            return None if isinstance(result, Unknown) else result
         match name, given:
             case _, [Unknown() as first, *_] if on_text or name in (*_ON_TEXT, "dumps"):
                 return first
@@ -192,6 +197,29 @@ class Values:
         if path.endswith("chats.create"):
             return named
         return None
+
+    def _returned(self, function: ast.FunctionDef, given: list[Any], named: Json) -> Any:
+        """What a function gives that only assigns and returns. None for any other."""
+        self.spend(len(self.known) + 500 * ((function.end_lineno or 0) - function.lineno + 1))
+        outer, names = self.known, [argument.arg for argument in function.args.args]
+        hidden = {*names, *(argument.arg for argument in function.args.kwonlyargs)}
+        self.known = {name: value for name, value in outer.items() if name not in hidden}
+        self.known |= zip(names[::-1], map(self.of, function.args.defaults[::-1]), strict=False)
+        self.known |= dict(zip(names, given, strict=False)) | named
+        try:
+            for statement in function.body:
+                match statement:
+                    case ast.Return(ast.expr() as value):
+                        return self.of(value)
+                    case ast.Assign([ast.Name(name)], value):
+                        self.known[name] = self.of(value)
+                    case ast.Expr(ast.Constant()):
+                        pass
+                    case _:
+                        return None
+            return None
+        finally:
+            self.known = outer
 
     def _format(self, template: str, given: list[Any], named: Json) -> str | None:
         pieces, fields = [], named | {str(index): value for index, value in enumerate(given)}

@@ -134,7 +134,8 @@ def _body_in(record: Json) -> tuple[Json, Json]:
     """The body and what holds it, as in {"request": {"url": ..., "body": {...}}}."""
     holder = record
     for _ in range(3):
-        inner = next((v for k in BODIES if isinstance(v := unpacked(holder.get(k)), dict)), None)
+        held = (unpacked(holder[name]) for name in BODIES if name in holder)
+        inner = next((value for value in held if isinstance(value, dict)), None)
         if inner is None:
             break
         if not PROMPT_FIELDS.isdisjoint(inner):
@@ -161,7 +162,7 @@ def _named_api(record: Json, url: str) -> Api | None:
 
 def _time(record: Json, names: Iterable[str]) -> float | None:
     for name in names:
-        if (value := record.get(name)) not in (None, ""):
+        if name in record and (value := record[name]) not in (None, ""):
             if (time := parse_time(value)) is None:
                 raise ValueError(f"Its {name} is neither an ISO 8601 time nor an epoch number.")
             return time

@@ -10,10 +10,10 @@ from typing import Any
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import decode
 from cachewright.app.core.request import Api, Request
-from cachewright.app.importers.loose_json import strict
 from cachewright.app.importers.pasted import Remarks, values_in
 from cachewright.app.importers.problems import WHOLE_LIMIT, NoRequests, Problem, too_large
 from cachewright.app.importers.records import CACHE_EXPIRY, records_in, to_request
+from cachewright.app.importers.repeats import LineParser
 from cachewright.app.importers.sources import Source, opened, read_whole
 from cachewright.app.importers.tables import rows_in
 from cachewright.app.wire.spelling import field
@@ -84,13 +84,14 @@ def read_values(
             text = decode(read_whole(stream, name, WHOLE_LIMIT), name)
             yield from rows_in(text) or values_in(text, 1, problems, remarks)
             return
+        parse = LineParser().parse
         for number, line in enumerate(_wide_lines(stream) if wide else _lines(stream), 1):
             if len(line) > WHOLE_LIMIT:
                 raise too_large(f"Line {number:,} of {name}", WHOLE_LIMIT)
             if line.isspace():
                 continue
             try:
-                value = strict(line)
+                value = parse(line)
             except ValueError:
                 yield from _loose_line(line, number, problems, remarks)
             else:

@@ -4,6 +4,8 @@ import pytest
 
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Api
+from cachewright.app.importers.pasted import Remarks
+from cachewright.app.importers.requests import read_requests
 from tests.app.importers.samples import bodies, read
 
 KEY = "sk-ant-api03-" + "a1B2" * 10
@@ -142,3 +144,25 @@ def test_refusals_name_the_cause_and_no_key(code, cause):
     with pytest.raises(UserError, match=cause) as raised:
         read(code)
     assert KEY not in str(raised.value)
+
+
+def test_functions_that_build_the_request_are_followed():
+    code = """
+def rules(tone="brief"):
+    "The system prompt."
+    opening = f"Be {tone}."
+    return opening + rules()
+def build(question):
+    return {"model": "gpt-5.5", "instructions": rules(), "input": question}
+client.responses.create(**build(asked), **options)
+"""
+    remarks = Remarks()
+    [request] = read_requests(code.encode(), "app.py", [], remarks)
+    expected = {"model": "gpt-5.5", "instructions": "Be brief.{{rules}}", "input": "{{asked}}"}
+    assert request.body == expected
+    assert remarks.notes == ["The code does not show the value of **options, so it was left out."]
+
+
+def test_code_that_hides_its_whole_request_says_so():
+    with pytest.raises(UserError, match="Line 2: The code does not show the prompt"):
+        read("import anthropic\nclient.messages.create(**load())")

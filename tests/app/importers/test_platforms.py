@@ -194,3 +194,10 @@ def test_no_key_outside_the_prompt_reaches_a_layout(copies):
     assert plain not in saved
     kept = json.loads(exported(source, Format.JSON))
     assert (kept["tools"], kept["metadata"]["team"]) == (sent["tools"], "ferries")
+
+
+@pytest.mark.parametrize(
+    "sent", [body(), {"contents": [{"role": "user", "parts": [{"text": "Hi"}]}]}]
+)
+def test_exported_python_reads_back_as_its_request(sent):
+    assert bodies(exported(log([sent]), Format.PYTHON)) == [sent]
