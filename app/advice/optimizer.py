@@ -1,24 +1,24 @@
 """The search for the order of blocks that is cheapest on the primary target."""
 
 from cachewright.app.advice.optimizer_orders import Arranged, Orders, Plan
-from cachewright.app.advice.optimizer_settings import NEGLIGIBLE, Tuner
+from cachewright.app.advice.optimizer_settings import NEGLIGIBLE, Setting, Tuner
 from cachewright.app.catalog.model import Route
 from cachewright.app.core.progress import report_progress
 from cachewright.app.layout.document import Block, Layout
 from cachewright.app.layout.traffic import Traffic
 from cachewright.app.tokens.counter import Counter
 
-# Settings priced, times the size of the layout. Work is counted, not timed, so results repeat.
-_WORK_TO_IMPROVE, _WORK_IN_ALL = 24_000, 32_000
-_FIXED_WORK = 10  # of pricing one setting, in blocks
+_WORK_TO_IMPROVE, _WORK_TO_SIMPLIFY, _WORK_IN_ALL = 230_000, 80_000, 500_000  # see Tuner
+_HOPELESS = 1.3  # times the best cost: a closer look at its settings would not close the gap
 
 
 class OrderSearch:
     def __init__(self, layout: Layout, route: Route, traffic: Traffic, counter: Counter) -> None:
         self._route, self._traffic, self._counter = route, traffic, counter
         self._orders = Orders(layout)
-        self._size = len(layout.blocks) + _FIXED_WORK
+        self._hint: Setting | None = None
         self._work = 0
+        self._searched: set[Tuner] = set()
         self._tuners: dict[tuple[Block, ...], Tuner] = {}
 
     def tuner(self, layout: Layout) -> Tuner:
@@ -42,23 +42,31 @@ class OrderSearch:
         )
         plain = Plan(), self._orders.stable_first(split=False)
         plan = self._improved(min(self._orders.starts(), key=self._cost))
-        least = min(self._cost(each, thorough=True) for each in (*plain, plan))
+        rivals = [each for each in plain if self._cost(each) <= self._cost(plan) * _HOPELESS]
+        least = min(self._cost(each, thorough=True) for each in (*rivals, plan))
         limit = max(min(least * (1 + NEGLIGIBLE), bound), least) * (1 + 1e-12)
         plan = next(each for each in (*plain, plan) if self._cost(each) <= limit)
-        return self._orders.arranged(self._simplified(plan, limit)), bound
+        return self._orders.arranged(
+            self._simplified(plan, limit, self._work + _WORK_TO_SIMPLIFY)
+        ), bound
 
     def _tuned(self, plan: Plan) -> Tuner:
         return self.tuner(self._orders.arranged(plan).layout)
 
     def _cost(self, plan: Plan, *, thorough: bool = False) -> float:
-        return self._tuned(plan).search(thorough=thorough)
+        tuner = self._tuned(plan)
+        if thorough or tuner not in self._searched:
+            self._searched.add(tuner)
+            tuner.search(thorough=thorough, hint=self._hint)
+        return tuner.cost(tuner.leader)
 
-    def _tick(self) -> None:
-        self._work += self._size
+    def _tick(self, work: int) -> None:
+        self._work += work
         report_progress(min(self._work / _WORK_IN_ALL, 1), "Trying orders of blocks")
 
     def _improved(self, plan: Plan) -> Plan:
         limit = self._cost(plan) * (1 - 1e-4)
+        self._hint = self._tuned(plan).leader
         for other in self._orders.near(plan):
             if self._work > _WORK_TO_IMPROVE:
                 break
@@ -66,10 +74,11 @@ class OrderSearch:
                 return self._improved(other)
         return plan
 
-    def _simplified(self, plan: Plan, limit: float) -> Plan:
+    def _simplified(self, plan: Plan, limit: float, until: int) -> Plan:
+        self._hint = self._tuned(plan).leader
         for other in self._orders.simpler(plan):
-            if self._work > _WORK_IN_ALL:
+            if self._work > until:
                 break
             if self._tuned(other) is not self._tuned(plan) and self._cost(other) <= limit:
-                return self._simplified(other, limit)
+                return self._simplified(other, limit, until)
         return plan

@@ -112,7 +112,7 @@ class Orders:
                 moves.append((distance, plan._replace(front=front, late=plan.late - {pace})))
             for how in Late if self._conversation else ():
                 late = plan._replace(front=others, late=plan.late | {pace, (PER_REQUEST,)}, how=how)
-                moves += [(1 if how is plan.how else 2, late)] if pace else []
+                moves.append(((1 if how is plan.how else 2) + 9 * (not pace), late))
         moves += [(0, plan._replace(how=how)) for how in Late if self._conversation]
         yield from (each for _, each in sorted(moves, key=lambda move: move[0]))
 

@@ -36,9 +36,8 @@ def _names(blocks: Iterable[Block]) -> str:
 
 
 def _role_caution(blocks: list[Block]) -> str:
-    verb = "becomes" if len(blocks) == 1 else "become"
-    said = "user text instead of system text, which can change answers."
-    return f"{_names(blocks)} {verb} {said}" if blocks else ""
+    said = f"The role of {_names(blocks)} changes from system to user" if blocks else ""
+    return said and f"{said}, which can change answers."
 
 
 def order_steps(before: Layout, arranged: Arranged) -> Iterator[tuple[Said, Layout]]:
@@ -53,7 +52,7 @@ def order_steps(before: Layout, arranged: Arranged) -> Iterator[tuple[Said, Layo
             )
             cautions += [f"“{source.name}” no longer follows its file."] if source.link else []
         yield Said(" ".join(sentences), " ".join(cautions)), split
-    still, blocks = _unmoved(split, after), list(split.blocks)
+    still, blocks = unmoved(split, after), list(split.blocks)
     previous = None
     for stays, group in groupby(after.blocks, lambda block: block.id in still):
         run = list(group)
@@ -66,7 +65,7 @@ def order_steps(before: Layout, arranged: Arranged) -> Iterator[tuple[Said, Layo
         previous = run[-1]
 
 
-def _unmoved(before: Layout, after: Layout) -> set[str]:
+def unmoved(before: Layout, after: Layout) -> set[str]:
     """The most text that keeps its order, so that it is the small blocks that are said to move."""
     was = {block.id: (at, block) for at, block in enumerate(before.blocks)}
     chains: list[tuple[float, int, tuple[str, ...]]] = [(0, -1, ())]
@@ -147,7 +146,8 @@ def _caching(tuner: Tuner, old: Setting, new: Setting) -> Iterator[str]:
         if changed := [block(place) for place in places if place in before]:
             yield f"Caches up to {_names(changed)} for {lives[lifetime]}."
         if added := [block(place) for place in places if place not in before]:
-            yield f"Adds a breakpoint after {_names(added)}, for {lives[lifetime]}."
+            some = "breakpoints" if added[1:] else "a breakpoint"
+            yield f"Adds {some} after {_names(added)}, for {lives[lifetime]}."
 
 
 def _object_caution(tuner: Tuner, setting: Setting) -> str:
@@ -162,19 +162,18 @@ def summary(tuner: Tuner, setting: Setting) -> str:
     """A setting in a few words, for a table."""
     route = tuner.route(setting.target)
     lives = {life: duration(each.seconds) for life, each in lives_of(route).items()}
-    if route.mode is CacheMode.OFF:
+    usage = tuner.bill(setting).expected.usage
+    if not (usage.read or usage.write_short or usage.write_long):
         return "No caching"
     if not tuner.uses_marks(setting):
         return "Automatic"
     used = [life for _, life in setting.marks]
     parts = [plural(len(used), "breakpoint")] if used else []
     if route.mechanism is Mechanism.GEMINI_EXPLICIT:
-        parts = ["cache object"] if used else []
+        parts = ["cache object"]
     elif route.mode is CacheMode.AUTOMATIC:
         parts.insert(0, "automatic")
         used.append(setting.target.lifetime)
-    if not parts:
-        return "No breakpoints"
-    parts.append(" and ".join(dict.fromkeys(lives[life] for life in used)))
+    parts.append(" then ".join(dict.fromkeys(lives[life] for life in used)))
     parts += ["kept warm"] * setting.target.keep_warm + ["pre-warmed"] * setting.target.prewarm
     return ", ".join(parts).capitalize()

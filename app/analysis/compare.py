@@ -136,7 +136,7 @@ def compare(layout: Layout) -> Comparison:
         rows.append(_row(layout, target, traffic))
     labels = [row.label for row in rows]
     rows = [r if labels.count(r.label) == 1 else replace(r, label=r.target.id) for r in rows]
-    return Comparison(traffic, _ranked(rows), assumed)
+    return Comparison(traffic, ranked(rows), assumed)
 
 
 def _row(layout: Layout, target: Target, traffic: Traffic) -> Row:
@@ -219,15 +219,15 @@ def _repayment(
     return Repayment(rates.input, rates.read, premium, seconds)
 
 
-def _ranked(rows: list[Row]) -> tuple[Row, ...]:
+def ranked(rows: list[Row]) -> tuple[Row, ...]:
     priced = sorted(((row, span) for row in rows if (span := row.cost_range)), key=_expected)
-    ranked = []
+    placed = []
     for rank, (row, (low, high)) in enumerate(priced, 1):
         close = (
             o.label for o, span in priced if o is not row and low <= span[1] and span[0] <= high
         )
-        ranked.append(replace(row, rank=rank, too_close_to=tuple(close)))
-    return (*ranked, *(row for row in rows if not row.cost_range))
+        placed.append(replace(row, rank=rank, too_close_to=tuple(close)))
+    return (*placed, *(row for row in rows if not row.cost_range))
 
 
 def _expected(priced: tuple[Row, tuple[float, float]]) -> float:

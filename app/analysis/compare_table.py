@@ -122,7 +122,7 @@ def workings(
         return []
     tuned = replace(row, bill=best.bill, problem=best.problem)
     bill = explain(comparison, tuned, Figure.COST, assumptions)
-    said = [f"{change.words} {change.caution}".strip() for change in best.changes]
+    said = [str(change) for change in best.changes]
     said = said or ["Nothing cheaper was found in this order of blocks."]
     notes = (*said, *[MEASURED_NOTE] * best.measured, *bill.notes)
     return [Arithmetic(f"Monthly cost at the best setting: {row.label}", bill.lines, notes)]

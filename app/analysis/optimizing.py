@@ -7,7 +7,7 @@ from functools import partial
 from cachewright.app.advice.optimizer import OrderSearch
 from cachewright.app.advice.optimizer_settings import Setting, Tuner
 from cachewright.app.advice.optimizer_words import Said, order_steps, setting_steps, summary
-from cachewright.app.analysis.compare import Row, compare, traffic_of
+from cachewright.app.analysis.compare import Comparison, Row, compare, ranked, traffic_of
 from cachewright.app.analysis.engine import shared_counter
 from cachewright.app.core.progress import report_progress
 from cachewright.app.layout.document import Layout
@@ -25,6 +25,9 @@ class Change:
     words: str
     saving: float | None  # USD a month on top of the changes before it; None if unknown
     caution: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.words} {self.caution}".strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,18 @@ class Optimized:
         return next(each for each in self.targets if each.target_id == target_id)
 
 
+def ranked_at_best(comparison: Comparison, best: Optimized) -> tuple[Row, ...]:
+    """The same rows, in the order of their best settings' costs."""
+    tuned = ((row, best.target(row.target.id)) for row in comparison.rows)
+    rows = [
+        replace(r, bill=t.bill, problem=t.problem, rank=None, too_close_to=()) for r, t in tuned
+    ]
+    return tuple(
+        replace(comparison.row(row.target.id), rank=row.rank, too_close_to=row.too_close_to)
+        for row in ranked(rows)
+    )
+
+
 def best_settings(layout: Layout, only: Collection[str] = ()) -> Optimized:
     """Mode, lifetimes and breakpoints, with the blocks left as they are."""
     return optimize(layout, only, reorder=False)
@@ -90,7 +105,7 @@ def optimize(layout: Layout, only: Collection[str] = (), *, reorder: bool = True
             result, reorder, moved = arranged.layout, False, bool(steps)
             best = (tuner := search.tuner(result)).best(bound)
         else:
-            tick = partial(report_progress, done / len(targets), "Finding the best settings")
+            tick = partial(_tick, done / len(targets))
             tuner = Tuner(result, row.route, comparison.traffic, counter, tick)
             steps += [(Said("Takes the new order of blocks."), tuner.bill(tuner.current))] * moved
             best = tuner.best()
@@ -105,6 +120,10 @@ def optimize(layout: Layout, only: Collection[str] = (), *, reorder: bool = True
         result = replace(result, traffic=replace(layout.traffic, measured=kept))
     result = replace(result, baseline=with_baseline(layout).baseline)
     return Optimized(result, tuple(tuned), assumed)
+
+
+def _tick(fraction: float, _: int) -> None:
+    report_progress(fraction, "Finding the best settings")
 
 
 def _with_setting(layout: Layout, tuner: Tuner, setting: Setting) -> Layout:

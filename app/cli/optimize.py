@@ -1,7 +1,7 @@
 """cachewright optimize: the cheapest layout, and the changes that lead to it."""
 
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -65,7 +65,8 @@ def command(
             "target": target.id,
             "monthly_cost_before": tuned.before,
             "monthly_cost_after": tuned.after,
-            "changes": [asdict(change) for change in tuned.changes],
+            "changes": [str(change) for change in tuned.changes],
+            "savings": [change.saving for change in tuned.changes],
             "setting": tuned.setting,
             "problem": tuned.problem,
         }

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from cachewright.app.analysis.compare import Comparison, Row, compare
 from cachewright.app.analysis.compare_table import Column, spreadsheet_text, workings
-from cachewright.app.analysis.optimizing import Optimized, best_settings, optimize
+from cachewright.app.analysis.optimizing import Optimized, best_settings, optimize, ranked_at_best
 from cachewright.app.core.wording import plural
 from cachewright.app.layout import edits
 from cachewright.app.layout.document import Layout
@@ -23,8 +23,10 @@ from cachewright.widgets.models.picker import pick_targets
 from cachewright.widgets.models.target_dialog import edit_target
 from cachewright.widgets.parts.basics import Card, button, column, icon_button, label, restyle, row
 from cachewright.widgets.parts.dialogs import run_dialog
+from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
 
+_ORDERS = ("Ranked as designed", "Ranked at best setting")
 _SETTLE_MS = 200  # the slow figures wait until a control has come to rest
 
 
@@ -40,7 +42,10 @@ class Board(QWidget):
         self._note = label(kind="small", wrap=True)
         self._pin = button("Pin baseline", self._pin_baseline, "link")
         more = icon_button("more", "Actions for the selected model")
-        card = Card("Cost a month, cheapest first")
+        card = Card("Cost a month")
+        self._order = Switch(_ORDERS, "Rank")
+        self._order.chosen.connect(self._rank)
+        card.header.insertWidget(1, self._order)
         copy, add = button("Copy", self._copy, "link"), button("Add models…", self._add, "link")
         for control in (self._pin, copy, add, more):
             card.header.addWidget(control)
@@ -100,6 +105,10 @@ class Board(QWidget):
                     True,
                 ),
                 action("Copy the comparison", self._copy, lambda: self.comparison),
+                *(
+                    action(title, partial(self._rank, at), lambda: True)
+                    for at, title in enumerate(_ORDERS)
+                ),
                 *self.traffic.commands(),
                 *self.charts.commands(),
             ]
@@ -141,11 +150,10 @@ class Board(QWidget):
         self.charts.say("")
 
     def _refresh(self) -> None:
-        self._stale = True
-        self.best = None
-        self.optimizer.wait()
+        self._stale, self.best, self.optimizer.result = True, None, None
         if not self.isVisible():
             return
+        self.optimizer.wait()
         self._stop()
         layout = self._session.layout
         self.traffic.show_layout()
@@ -172,7 +180,7 @@ class Board(QWidget):
 
     def _show(self, layout: Layout, comparison: Comparison) -> None:
         self._stale, self.comparison = False, comparison
-        self.ranking.show_rows(comparison.rows, None)
+        self.ranking.show_rows(comparison.rows, None, primary := layout.targets[0].id)
         notes = [comparison.assumed and f"{comparison.assumed} Set your own under Traffic."]
         notes += [f"{each.label}: {each.problem}" for each in comparison.rows if each.problem][:2]
         if layout.traffic and layout.traffic.measured != comparison.traffic.measured:
@@ -186,11 +194,18 @@ class Board(QWidget):
         self._follow_selection()
         run = partial(self._session.jobs.run, on_error=self.optimizer.fail, delay_ms=_SETTLE_MS)
         run("best", best_settings, layout, on_result=self._show_best)
-        run("optimize", optimize, layout, on_result=self.optimizer.show_result)
+        show = partial(self.optimizer.show_result, comparison.row(primary).gain)
+        run("optimize", optimize, layout, on_result=show)
 
     def _show_best(self, best: Optimized) -> None:
         self.best = best
-        self.ranking.show_rows(self.ranking.rows, best)
+        self._rank(self._order.index)
+
+    def _rank(self, at_best: int) -> None:
+        self._order.set_index(at_best)
+        if (comparison := self.comparison) and self.best:
+            rows = ranked_at_best(comparison, self.best) if at_best else comparison.rows
+            self.ranking.show_rows(rows, self.best)
 
     def _follow_selection(self) -> None:
         if self.comparison and not self._stale and (selected := self._selected):
@@ -211,8 +226,8 @@ class Board(QWidget):
         def use(best: Optimized) -> None:
             if session.layout is layout:
                 session.apply("Use best setting", best.layout)
-                said = " ".join(f"{change.words} {change.caution}" for change in best.changes)
-                session.notify(said.strip() or f"{selected.label} is at its best setting already.")
+                said = " ".join(map(str, best.changes))
+                session.notify(said or f"{selected.label} is at its best setting already.")
 
         session.jobs.run("use best", best_settings, layout, [selected.target.id], on_result=use)
 

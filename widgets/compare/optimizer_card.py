@@ -46,9 +46,13 @@ class OptimizerCard(Card):
         self.result = None
         self._show(label(message, "muted", wrap=True), button("Try again", self.retried.emit))
 
-    def show_result(self, result: Optimized) -> None:
+    def show_result(self, gain: float | None, result: Optimized) -> None:
+        """`gain` is what the primary target has already won against the baseline."""
         self.result, primary = result, result.targets[0]
         shown = [*_headline(primary), *map(_change, primary.changes)]
+        if not primary.changes and gain and gain >= 0.005:
+            said = f"Saving {'≈' * primary.estimated}{money(gain)} a month"
+            shown[:0] = [_figure(said, f"against the baseline, on {primary.label}"), frame("rule")]
         for tuned in result.targets[1:]:
             if tuned.changes:
                 name = label(f"{tuned.label}: {_from_to(tuned)}", "strong", wrap=True)
@@ -67,7 +71,6 @@ class OptimizerCard(Card):
     def apply(self) -> None:
         if self.result and self.ready():
             self._session.apply("Optimize", self.result.layout)
-            self._session.notify("The changes are made. One Undo takes them all back.")
 
 
 def _from_to(tuned: Tuned) -> str:
@@ -82,9 +85,13 @@ def _headline(tuned: Tuned) -> list[QWidget]:
     if not tuned.saving or not tuned.before:
         return [label(f"{tuned.label}: {_from_to(tuned)}", "strong", wrap=True)]
     about = "≈" * tuned.estimated
-    saves = label(f"Save {about}{money(tuned.saving)} a month", "figure", tone="good")
     said = f"{_from_to(tuned)} on {tuned.label}, {percent(tuned.saving / tuned.before)} less"
-    return [frame("", column(saves, label(said, "small", wrap=True), spacing=1))]
+    return [_figure(f"Save {about}{money(tuned.saving)} a month", said)]
+
+
+def _figure(figure: str, under: str) -> QWidget:
+    lines = label(figure, "figure", tone="good"), label(under, "small", wrap=True)
+    return frame("", column(*lines, spacing=1))
 
 
 def _change(change: Change) -> QWidget:

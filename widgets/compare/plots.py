@@ -30,11 +30,11 @@ def breakdown(chart: Chart, comparison: Comparison, selected: Row) -> str | None
     }
     if not bars:
         return None
-    shown = list(bars.values())[: max((chart.height() - 30) // _LINE_PIXELS, 4)]
+    shown = list(bars.values())[: max((chart.height() - 30) // (_LINE_PIXELS + 2), 4)]
     chart.bars(shown)
     used = {(part.color, part.name): 0 for bar in shown for part in bar.slices if part.amount}
     key = [("■", part.color, part.name) for part in shown[0].slices if part[1::-1] in used]
-    chart.key([*key, ("❙", colors().text, "No caching")])
+    chart.key([*key, ("━", colors().muted, "No caching")])
     said = f"The cheapest {len(shown)} of {len(bars)}. " if len(shown) < len(bars) else ""
     if selected.target.id in bars and selected.cost:
         most = max(bars[selected.target.id].slices, key=lambda part: part.amount)

@@ -62,9 +62,9 @@ class Ranking(QTableWidget):
     def column(self) -> Column:
         return _COLUMNS[self.currentColumn()]
 
-    def show_rows(self, rows: Sequence[Row], best: Optimized | None) -> None:
-        """The selection stays with its model when the ranks change."""
-        was = self.selected and self.selected.target.id
+    def show_rows(self, rows: Sequence[Row], best: Optimized | None, first: str = "") -> None:
+        """The selection stays with its model when the ranks change. It starts on `first`."""
+        was = self.selected.target.id if self.selected else first
         self.rows = rows
         self.cells = [
             [cell(row, name, best.target(row.target.id) if best else None) for name in _COLUMNS]

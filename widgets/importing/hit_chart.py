@@ -2,34 +2,22 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
 
 from cachewright.app.analysis.log_summary import LogSummary
-from cachewright.widgets.parts.pictures import offer_picture_menu
-from cachewright.widgets.theme import colors, font
+from cachewright.widgets.parts.charts import Chart
+from cachewright.widgets.theme import colors
 
 
-def hit_chart(summary: LogSummary) -> QWidget:
+def hit_chart(summary: LogSummary) -> Chart:
     palette = colors()
     axes = {"bottom": pg.DateAxisItem(utcOffset=0)} if summary.timed else {}
-    chart = pg.PlotWidget(background=palette.card, axisItems=axes, enableMenu=False)
-    chart.setAccessibleName("Hit rate over time")
-    chart.setProperty("kind", "bare")
+    chart = Chart("Hit rate over time", "hit-rate", **axes)
     chart.setMinimumHeight(150)
-    chart.setMouseEnabled(x=False, y=False)
-    chart.hideButtons()
     chart.setYRange(0, 1, padding=0.07)
-    chart.showGrid(y=True, alpha=0.6)
-    chart.getAxis("left").setTicks([[(n / 4, f"{n / 4:.0%}") for n in range(5)]])
+    chart.ticks("left", ((n / 4, f"{n / 4:.0%}") for n in range(5)), grid=True)
     if not summary.timed:
         starts = [period.start for period in summary.periods]
-        chart.getAxis("bottom").setTicks([[(n, f"{n:,}") for n in starts[:: len(starts) // 8 + 1]]])
-    for side in ("left", "bottom"):
-        axis = chart.getAxis(side)
-        axis.setPen(palette.border)
-        axis.setTextPen(palette.muted)
-        axis.setTickFont(font(11))
-        axis.setZValue(-1)
+        chart.ticks("bottom", ((n, f"{n:,}") for n in starts[:: len(starts) // 8 + 1]))
     for basis, color, style in (
         ("reported", palette.read, Qt.PenStyle.SolidLine),
         ("predicted", palette.muted, Qt.PenStyle.DashLine),
@@ -45,6 +33,4 @@ def hit_chart(summary: LogSummary) -> QWidget:
                 symbolPen=None,
                 symbolBrush=color,
             )
-    widget: QWidget = chart
-    offer_picture_menu(widget, "hit-rate")
-    return widget
+    return chart

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFrame, QProgressBar, QWidget
 
+from cachewright.app.analysis.loading import load_module
 from cachewright.app.analysis.log_summary import LogSummary, Slice, Totals, summarize_log
 from cachewright.app.core.wording import money, percent, plural, tokens
 from cachewright.widgets.parts.basics import (
@@ -21,6 +22,7 @@ from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.parts.tables import fill_table, make_table
 from cachewright.widgets.session import Session
 
+_CHART_MODULE = "cachewright.widgets.importing.hit_chart"
 _CHANNEL = "log summary"
 _UNREPORTED = "not reported"
 
@@ -32,6 +34,7 @@ def show_log(parent: QWidget, session: Session) -> None:
     name = source.name if isinstance(source, Path) else "the pasted requests"
     view = LogView(parent, name)
     session.jobs.progress.connect(view.show_progress)
+    session.jobs.run("log chart", load_module, _CHART_MODULE, on_result=lambda _: None)
     session.jobs.run(
         _CHANNEL, summarize_log, source, name, on_result=view.show_summary, on_error=view.show_error
     )

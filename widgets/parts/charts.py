@@ -25,7 +25,7 @@ class Bar(NamedTuple):
     label: str
     slices: Sequence[Slice]
     says: str  # at its end
-    mark: float | None = None  # an amount to measure it against
+    mark: float | None = None  # an amount to measure it against, drawn as a line under it
 
 
 def cost_slices(cost: Cost) -> list[Slice]:
@@ -95,17 +95,17 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
 
     def bars(self, bars: Sequence[Bar]) -> None:
         """Lying down, the first on top."""
-        height = min(0.66, _THICKEST_BAR * len(bars) / self.height())
+        height = min(0.62, _THICKEST_BAR * len(bars) / self.height())
         ends = [max(sum(part.amount for part in bar.slices), bar.mark or 0) for bar in bars]
-        for at, (bar, end) in enumerate(zip(bars, ends, strict=True)):
+        for at, bar in enumerate(bars):
             left = 0.0
             for _, color, amount in bar.slices:
                 self.fill([left], [-at - height / 2], [amount], [height], color)
                 left += amount
             if bar.mark:
-                span = [-at - height * 0.68, -at + height * 0.68]
-                self.plot([bar.mark] * 2, span, pen=pg.mkPen(colors().text, width=2))
-            self.write(f" {bar.says}", end, -at, colors().text)
+                under = [-at - height * 0.66] * 2
+                self.plot([0, bar.mark], under, pen=pg.mkPen(colors().muted, width=2))
+            self.write(f" {bar.says}", left, -at, colors().text)
         room = max(QFontMetrics(font(12)).horizontalAdvance(bar.says) for bar in bars) + 20
         self.ticks("left", ((-at, bar.label) for at, bar in enumerate(bars)))
         self.getAxis("left").setTextPen(colors().text)

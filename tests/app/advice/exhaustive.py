@@ -6,11 +6,15 @@ from dataclasses import replace
 from itertools import combinations, permutations, product
 
 from cachewright.app.analysis.engine import shared_counter
+from cachewright.app.cache.outcome import Case
+from cachewright.app.catalog.cost import cost_of
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.layout.document import Breakpoint, Kind, Role
-from cachewright.app.layout.traffic import Spacing, Traffic
+from cachewright.app.layout.traffic import DAY, Spacing, Traffic
 from cachewright.app.traffic.bill import monthly_bill
+from cachewright.app.traffic.replay import replay
+from cachewright.app.traffic.template import template_of
 from tests.app.traffic.layouts import LONG, SHORT, SONNET, history, layout_of, question, text
 
 MODELS = (SONNET, "claude-haiku-4-5", "gpt-6.1-sol", "gpt-5.4", "gemini-3.8-flash")
@@ -144,3 +148,17 @@ def cheapest(layout, cuts):
         for marks, fields in _settings(layout, blocks)
     )
     return min(tried, key=cost)
+
+
+def played_cost(layout, calls):
+    """A month's bill from playing every call, over whole days after the first."""
+    route, traffic = load_catalog().route(layout.targets[0]), layout.traffic
+    template = template_of(layout, route, shared_counter())
+    played = list(replay(template, traffic, layout.assumptions, calls))
+    end = played[-1].moment.at // DAY * DAY
+    counted = [call for call in played if DAY <= call.moment.at < end]
+    usages = (
+        c.outcome.usage(Case.EXPECTED, traffic.output_tokens * (not c.warming)) for c in counted
+    )
+    spent = sum(cost_of(usage, route.model.rates).total for usage in usages)
+    return spent / sum(not call.warming for call in counted) * traffic.calls_per_month
