@@ -10,11 +10,12 @@ from cachewright.app.advice.text_changes import (
     Change,
     changes_between,
     differ_in_key_order,
-    differ_in_spacing,
+    drift_between,
 )
 from cachewright.app.core.prefix import Content, Prefix, Section, Segment
 
 _DETAIL_CHARACTERS = 600  # a change up to this long is a detail in a text, not another text
+_PASSAGE_CHARACTERS = 2_000  # less that moves is a reminder
 _MOST_TEXTS_COMPARED = 8
 
 
@@ -80,11 +81,12 @@ def divergence(
         return None
 
     change = changes[0] if changes else None
-    if changes and differ_in_spacing(was.text, first.text, changes):
-        return Divergence(Code.WHITESPACE_DRIFT, How.PLAIN, head, stranded, change)
-    if changes and differ_in_key_order(was.text, first.text, changes):
-        whole = changes[0]._replace(end=changes[-1].end, old_end=changes[-1].old_end)
-        return Divergence(Code.KEY_ORDER, How.PLAIN, head, stranded, whole)
+    if change and (drift := drift_between(was.text, first.text, changes)):
+        if drift is Code.KEY_ORDER:
+            change = change._replace(end=changes[-1].end, old_end=changes[-1].old_end)
+        return Divergence(drift, How.PLAIN, head, stranded, change)
+    if was.section is Section.MESSAGES and (moved := _moved_passage(was, new, changes)):
+        return Divergence(Code.CONTENT_MOVED, How.PLAIN, head, stranded + moved)
     if Content.TOOL in (first.content, was.content):
         return _of_tools(old, new, head, stranded, change)
     if was.section is Section.MESSAGES and (found := _of_history(call, old, new, changes)):
@@ -102,6 +104,16 @@ def divergence(
         return None
     how = How.SHARES_BLOCK if head > stranded else How.PLAIN
     return Divergence(Code.VARIABLE_IN_PREFIX, how, head, stranded, change)
+
+
+def _moved_passage(was: Segment, new: Sequence[Segment], changes: list[Change]) -> int:
+    """The tokens of a long passage that has left one turn's text for the newest turn's."""
+    for start, end, old_start, old_end in changes if len(new) > 2 else ():
+        if start == end and (gone := old_end - old_start) > _PASSAGE_CHARACTERS:
+            middle = old_start + gone // 2
+            if was.text[middle : middle + 200] in new[-1].text and new[-1].key != was.key:
+                return was.tokens * gone // len(was.text)
+    return 0
 
 
 def _overlap(old: Sequence[Segment], new: Sequence[Segment]) -> _Overlap:
@@ -127,6 +139,8 @@ def _overlap(old: Sequence[Segment], new: Sequence[Segment]) -> _Overlap:
             ends = [change.start for change in changes[1:]] + [len(text)]
             runs = [(change.end, end) for change, end in zip(changes, ends, strict=False)]
             opening = changes[0].start if changes else len(text)
+            if changes and drift_between(other.text, text, changes):
+                runs = [(opening, len(text))]
             if index:
                 runs.insert(0, (0, opening))
             elif other is old[0]:

@@ -22,25 +22,37 @@ class Family:
     """Calls that share much of their content: one prompt of the several that a log may hold."""
 
     calls: int = 0
-    billed: float = 0.0  # tokens, with a read counted as a tenth of one
+    billed: float = 0.0
     latest: deque[int] = field(default_factory=lambda: deque(maxlen=6))
 
 
 class Call:
     __slots__ = (
         *("at", "family", "idle", "keys", "line", "outcome", "prefix"),
-        *("rewritten", "route", "shared", "sizes"),
+        *("rewritten", "route", "shared", "sizes", "weight"),
     )
 
     def __init__(
-        self, route: Route, prefix: Prefix, at: float, outcome: Outcome, line: int = 0
+        self,
+        route: Route,
+        prefix: Prefix,
+        at: float,
+        outcome: Outcome,
+        line: int = 0,
+        weight: int = 1,
     ) -> None:
         self.route, self.prefix, self.at, self.outcome, self.line = route, prefix, at, outcome, line
+        self.weight = weight  # how many calls like it this one stands for
         self.keys, self.sizes = chain(prefix)
         self.shared = 0  # how many of its opening segments some earlier call also began with
         self.idle = 0.0  # seconds since one last did
         self.rewritten = False  # it changed its conversation's earlier turns
         self.family: Family
+
+    @property
+    def billed(self) -> float:
+        """Tokens, with a read counted as a tenth of one."""
+        return (self.outcome.input_tokens - 0.9 * self.outcome.read) * self.weight
 
     @property
     def shared_tokens(self) -> int:
@@ -83,8 +95,8 @@ class EarlierCalls:
         relative, likeness = self._closest(call, votes)
         related = relative and 5 * (call.shared_tokens + likeness) >= call.outcome.input_tokens
         family = call.family = relative.family if relative and related else Family()
-        family.calls += 1
-        family.billed += call.outcome.input_tokens - 0.9 * call.outcome.read
+        family.calls += call.weight
+        family.billed += call.billed
         family.latest.append(number)
         self._keep(number, call)
         return relative
@@ -111,9 +123,9 @@ class EarlierCalls:
 
     def _keep(self, number: int, call: Call) -> None:
         self._calls[number] = call
-        self._tokens += _weight(call)
+        self._tokens += _memory(call)
         while self._tokens > MOST_TOKENS and self._oldest < number - 1:
-            self._tokens -= _weight(self._calls.pop(self._oldest))
+            self._tokens -= _memory(self._calls.pop(self._oldest))
             self._oldest += 1
         if not number % 256:
             forget_oldest(self._starts)
@@ -126,7 +138,7 @@ def forget_oldest(remembered: dict[Any, Any]) -> None:
             del remembered[key]
 
 
-def _weight(call: Call) -> int:
+def _memory(call: Call) -> int:
     return call.outcome.input_tokens + _CALL_TOKENS + _SEGMENT_TOKENS * len(call.keys)
 
 

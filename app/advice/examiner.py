@@ -16,6 +16,13 @@ _SHARE_OF_CALL, _MANY_TOKENS = 0.15, 1_024
 # and this much of what its prompt, and the whole stream, is billed for.
 _SHARE_OF_PROMPT, _SHARE_OF_STREAM = 0.1, 0.005
 _SHARE_WORTH_A_NOTE = 0.03
+# One or two of these are a release, a second prompt warming up, or a quiet night.
+_HARMLESS_ONCE = {
+    Code.VARIABLE_IN_PREFIX,
+    Code.SETTINGS_CHANGED,
+    Code.NO_BREAKPOINT,
+    Code.EXPIRES_BETWEEN_CALLS,
+}
 _ONCE_FOR_ALL_PLACES = {
     Code.TOOL_ORDER,
     Code.HISTORY_REWRITTEN,
@@ -50,19 +57,20 @@ class Examiner:
         self._writes = UnreadWrites()
         self._causes: dict[tuple[object, ...], Cause] = {}
 
-    def add(self, call: Call) -> None:
-        """Calls come in time order."""
+    def add(self, call: Call) -> tuple[Code, ...]:
+        """Calls come in time order. Returns what was wrong with this one."""
         outcome = call.outcome
-        self.calls += 1
-        self._billed += outcome.input_tokens - 0.9 * outcome.read
+        self.calls += call.weight
+        self._billed += call.billed
         if not call.keys:
-            return
+            return ()
         earlier = parting = None
         if not outcome.refusal and (earlier := self._earlier.add(call)):
             parting = divergence(call, earlier, self._earlier.is_fixture)
         self._writes.excuse(call.keys[: call.shared])
         lost = 0
-        for loss in losses_of(call, earlier, parting):
+        losses = losses_of(call, earlier, parting)
+        for loss in losses:
             self._count(loss, call, earlier)
             call.rewritten |= loss.code is Code.HISTORY_REWRITTEN
             lost += loss.tokens
@@ -70,11 +78,13 @@ class Examiner:
             self._writes.add(call)
         elif earlier:
             self._writes.excuse(earlier.keys)
+        return tuple(loss.code for loss in losses)
 
     def causes(self) -> list[Cause]:
         found = list(self._causes.values())
         for cause in found:
-            cause.severity = self._severity(cause)
+            of_its_kind = sum(c.requests for c in found if c.loss.code is cause.loss.code)
+            cause.severity = self._severity(cause, of_its_kind)
         found += self._never_read()
         return [c for c in found if c.severity is not Severity.NOTE or self._is_worth_a_note(c)]
 
@@ -89,22 +99,23 @@ class Examiner:
             cause = self._causes[key] = Cause(loss, call, earlier)
         elif loss.tokens > 2 * cause.loss.tokens:
             cause.loss, cause.call, cause.earlier = loss, call, earlier
-        cause.requests += 1
-        cause.tokens += loss.tokens
-        cause.input_tokens += call.outcome.input_tokens
+        cause.requests += call.weight
+        cause.tokens += loss.tokens * call.weight
+        cause.input_tokens += call.outcome.input_tokens * call.weight
         if loss.how is not How.REFUSED:
             cause.families.add(call.family)
         usd = _price(loss, call)
-        cause.usd = None if usd is None or cause.usd is None else cause.usd + usd
+        cause.usd = None if usd is None or cause.usd is None else cause.usd + usd * call.weight
 
-    def _severity(self, cause: Cause) -> Severity:
+    def _severity(self, cause: Cause, of_its_kind: int) -> Severity:
         if cause.loss.how is How.REFUSED:
             return Severity.ERROR
         repeats = sum(family.calls - 1 for family in cause.families)
         if cause.loss.code is Code.BELOW_MINIMUM:  # a conversation soon outgrows the minimum
             habitual = 2 * cause.tokens > cause.loss.tokens * (repeats + 1)
-        else:  # one or two misses are a release, or a second prompt warming up
-            habitual = cause.requests > 2 or 2 * cause.requests >= repeats
+        else:
+            excusable = cause.loss.code in _HARMLESS_ONCE
+            habitual = not excusable or of_its_kind > 2 or 2 * of_its_kind >= repeats
         billed = sum(family.billed for family in cause.families)
         costly = cause.tokens >= max(_SHARE_OF_PROMPT * billed, _SHARE_OF_STREAM * self._billed)
         return Severity.WARNING if habitual and costly and _is_large(cause) else Severity.NOTE

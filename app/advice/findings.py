@@ -43,13 +43,20 @@ class Excerpt(NamedTuple):
     was: str | None = None  # what an earlier call had in their place
 
 
+class Run(NamedTuple):
+    """A stretch of one of two texts that are shown side by side."""
+
+    text: str
+    changed: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Fix:
     label: str  # for a button, and for the undo step
     description: str
     layout: Layout  # with the fix applied
     caution: str = ""  # a change of role or wording, which can change answers
-    rewords: bool = False  # the model is told less than before
+    rewords: bool = False  # it adds to what the model is told, or takes from it
     saving: float | None = None  # USD per 1,000 calls
 
 

@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cachewright.app.advice.case import Case
 from cachewright.app.advice.divergence import How
 from cachewright.app.advice.examiner import Cause, Examiner
-from cachewright.app.advice.findings import Code, Excerpt, Finding, Fix, Severity, ranked
-from cachewright.app.advice.fixes import Case, as_variables, candidate_fixes
+from cachewright.app.advice.findings import Code, Finding, Fix, Severity, ranked
+from cachewright.app.advice.fixes import as_variables, candidate_fixes
 from cachewright.app.advice.likely import suggestions
 from cachewright.app.advice.rehearsal import rehearse, traffic_for
 from cachewright.app.advice.sentences import culprit, finding_of, name_in
-from cachewright.app.advice.text_changes import excerpt_of
+from cachewright.app.advice.text_changes import drift_of, excerpt_of
+from cachewright.app.cache.mechanisms import minimum_of
 from cachewright.app.catalog.model import Route
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.progress import report_progress
 from cachewright.app.core.target import CacheMode
 from cachewright.app.layout.document import Block, Layout
-from cachewright.app.layout.parts import conversation_of
-from cachewright.app.layout.variables import Changes, Mention, mentions
+from cachewright.app.layout.edits import set_variable, update_block
+from cachewright.app.layout.variables import NEVER, Changes, Mention, mentions
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.traffic.bill import Bill, monthly_bill
 
@@ -46,13 +48,8 @@ def layout_findings(
         examiner = Examiner()
         for call in rehearse(layout, route, counter):
             examiner.add(call)
-        causes = examiner.causes()
-        in_bursts = any(cause.loss.code is Code.COLD_FAN_OUT for cause in causes)
-        for cause in causes:
+        for cause in _root_causes(layout, route, examiner.causes()):
             code, refused = cause.loss.code, cause.loss.how is How.REFUSED
-            # Expiring ahead of a burst is the same cold start, and a plan to keep warm cures it.
-            if code is Code.EXPIRES_BETWEEN_CALLS and (in_bursts or route.target.keep_warm):
-                continue
             block = None if code in _ANYWHERE else culprit(cause).block
             size = cause.call.route.model.minimum if code is Code.BELOW_MINIMUM else 0
             found.setdefault((code, refused, block, size), []).append((cause, examiner.calls))
@@ -68,32 +65,99 @@ def bill_for(layout: Layout, target_id: str, counter: Counter) -> Bill:
     return monthly_bill(layout, load_catalog().route(target), counter, traffic)
 
 
-def _priced(layout: Layout, causes: list[tuple[Cause, int]], counter: Counter) -> Finding | None:
-    cause, calls = causes[0]
-    routes = [each.call.route for each, _ in causes]
-    code, block = cause.loss.code, layout.block(culprit(cause).block or layout.blocks[0].id)
-    what, span, excerpt = _blame(layout, block, cause)
-    finding = finding_of(cause, calls, lambda segment: name_in(layout, segment), what)
-    models = tuple(dict.fromkeys(route.label for route in routes))
-    finding = replace(finding, models=models, span=span, lines=(), where=finding.where.strip("“”"))
-    if code not in (*_DRIFT, Code.SETTINGS_CHANGED):
-        finding = replace(finding, excerpt=excerpt)
+def _root_causes(layout: Layout, route: Route, causes: list[Cause]) -> list[Cause]:
+    for cause in causes:
+        blamed = _blamed(layout, cause)
+        if blamed and (drift := drift_of(layout.variable(blamed.name).samples)):
+            cause.loss = cause.loss._replace(code=drift)
+    codes = {cause.loss.code for cause in causes}
+    symptoms = set()
+    if Code.VARIABLE_IN_PREFIX in codes:  # its fix places the breakpoint too
+        symptoms.add(Code.NO_BREAKPOINT)
+    if Code.COLD_FAN_OUT in codes or route.target.keep_warm:
+        symptoms.add(Code.EXPIRES_BETWEEN_CALLS)
+    return [cause for cause in causes if cause.loss.code not in symptoms]
 
-    bill = bill_for(layout, routes[0].target.id, counter)
-    fixes, share = _best_fixes(code, Case(layout, routes, block), bill, counter)
-    if finding.severity is Severity.ERROR:
-        return replace(finding, fixes=fixes)
-    if fixes and (share >= _WORTH_A_NOTE or code in _DRIFT):
-        costly = share >= _WORTH_A_WARNING or code in _DRIFT
-        severity = Severity.WARNING if costly else Severity.NOTE
-        finding = replace(finding, severity=severity, cost=fixes[0].saving, fixes=fixes)
-    elif code in _NEEDS_PROOF or (code is not Code.BELOW_MINIMUM and (fixes or not finding.tokens)):
+
+def _block_of(layout: Layout, cause: Cause) -> Block:
+    return layout.block(culprit(cause).block or layout.blocks[0].id)
+
+
+def _blamed(layout: Layout, cause: Cause) -> Mention | None:
+    """The variable nearest to where two calls first differ."""
+    if cause.loss.code not in (Code.VARIABLE_IN_PREFIX, *_DRIFT):
         return None
-    elif code is Code.BELOW_MINIMUM and not finding.tokens:
-        finding = replace(finding, cost=None)
-    if finding.cost is None or not (layout.traffic and layout.traffic.volume_known):
+    block = _block_of(layout, cause)
+    at = cause.loss.change.start if cause.loss.change else 0
+    changing = [
+        m for m in mentions(block.text) if layout.variable(m.name).rate.changes is not Changes.NEVER
+    ]
+    return min(changing, key=lambda m: abs(_filled_at(layout, block, m) - at), default=None)
+
+
+def _described(layout: Layout, cause: Cause, calls: int) -> Finding:
+    """In terms of the layout's own blocks and variables, not of the calls that were made up."""
+    block, blamed = _block_of(layout, cause), _blamed(layout, cause)
+    span = excerpt = what = None
+    if blamed:
+        span = blamed.start, blamed.end
+        excerpt = excerpt_of(block.text, *span)
+        what = f"{excerpt.now} {layout.variable(blamed.name).rate.clause}"
+    elif block.rate:
+        what = f"It {block.rate.clause}"
+    finding = finding_of(cause, calls, lambda segment: name_in(layout, segment), what)
+    if blamed and finding.code in _DRIFT:
+        was, now = (*layout.variable(blamed.name).samples, "", "")[:2]
+        filled = block.text[: blamed.start] + now + block.text[blamed.end :]
+        excerpt = excerpt_of(filled, blamed.start, blamed.start + len(now), was)
+    elif finding.code is Code.SETTINGS_CHANGED:
+        excerpt = finding.excerpt
+    return replace(finding, span=span, excerpt=excerpt, lines=(), where=finding.where.strip("“”"))
+
+
+def _priced(layout: Layout, causes: list[tuple[Cause, int]], counter: Counter) -> Finding | None:
+    cause, routes = causes[0][0], [each.call.route for each, _ in causes]
+    code, block = cause.loss.code, _block_of(layout, cause)
+    missing = minimum_of(routes[0]) - cause.loss.size if cause.tokens else 0
+    bill = bill_for(layout, routes[0].target.id, counter)
+    fixes, share = _best_fixes(code, Case(layout, routes, block, missing), bill, counter)
+    models = tuple(dict.fromkeys(route.label for route in routes))
+    finding = replace(_described(layout, *causes[0]), models=models, fixes=fixes)
+    if finding.severity is Severity.ERROR:
         return finding
-    return replace(finding, monthly_cost=finding.cost * bill.calls / 1_000)
+    if code is Code.BELOW_MINIMUM and cause.loss.how is How.SHARES_BLOCK and bill.hit_rate > 0.1:
+        return None  # a conversation soon outgrows it
+
+    cost = fixes[0].saving if fixes else finding.cost or None
+    if code is Code.VARIABLE_IN_PREFIX and not fixes:  # it cannot move, so price it held still
+        share, cost = _gain(bill, bill_for(_held(layout, block), routes[0].target.id, counter))
+    proven = bool(fixes) or code in (Code.VARIABLE_IN_PREFIX, *_NEEDS_PROOF)
+    volume_known = bool(layout.traffic and layout.traffic.volume_known)
+    severity = finding.severity
+    if code in _DRIFT:
+        severity = Severity.WARNING
+    elif proven and share < _WORTH_A_NOTE and code is not Code.BELOW_MINIMUM:
+        return None
+    elif proven:
+        # What more breakpoints would add to a working cache depends on traffic that is a guess.
+        guess = code is Code.NO_BREAKPOINT and not volume_known and bill.hit_rate > 0.6
+        severity = Severity.WARNING if share >= _WORTH_A_WARNING and not guess else Severity.NOTE
+    monthly = cost * bill.calls / 1_000 if cost is not None and volume_known else None
+    return replace(finding, severity=severity, cost=cost, monthly_cost=monthly)
+
+
+def _held(layout: Layout, block: Block) -> Layout:
+    for name in block.variable_names:
+        layout = set_variable(layout, replace(layout.variable(name), rate=NEVER))
+    return update_block(layout, block.id, rate=None)
+
+
+def _gain(before: Bill, after: Bill) -> tuple[float, float | None]:
+    """The share of the input bill that is saved, and the USD per 1,000 calls."""
+    share = 1 - after.weight / (before.weight or 1)
+    if before.total is None or after.total is None:
+        return share, None
+    return share, (before.total - after.total) * 1_000 / before.calls
 
 
 def _best_fixes(
@@ -107,46 +171,15 @@ def _best_fixes(
         after = bill_for(fix.layout, case.route.target.id, counter)
         if after.refusal and (not before.refusal or after.refusal.code == code):
             continue
-        share = 1 - _weight(after) / (_weight(before) or 1)
+        share, saving = _gain(before, after)
         if before.refusal or share > 1e-6 or code in _DRIFT:
-            known = before.total is not None and after.total is not None
-            saving = ((before.total or 0) - (after.total or 0)) * 1_000 / before.calls
-            priced.append((share, replace(fix, saving=saving if known else None)))
-    # One that changes what the model is told is offered, but never first. Ties go to the simplest.
+            priced.append((share, replace(fix, saving=saving)))
+    # One that changes what the model is told comes last. Ties go to the simplest.
     priced.sort(key=lambda entry: (entry[1].rewords, -round(entry[0], 3)))
     best: dict[str, Fix] = {}
     for _, fix in priced:
         best.setdefault(fix.label, fix)
     return tuple(best.values()), priced[0][0] if priced else 0.0
-
-
-def _weight(bill: Bill) -> float:
-    """The input bill; or where a price is unknown, a stand-in at the usual ratios."""
-    usage, uncached = bill.expected.usage, bill.uncached.cost.input
-    if uncached and (cost := bill.expected.cost.input) is not None:
-        return cost / uncached * bill.uncached.usage.input_tokens
-    writes = 1.25 * (usage.write_short or 0) + 2 * (usage.write_long or 0)
-    return usage.plain + 0.1 * (usage.read or 0) + writes
-
-
-def _blame(
-    layout: Layout, block: Block, cause: Cause
-) -> tuple[str | None, tuple[int, int] | None, Excerpt | None]:
-    """What changes in the block and how often, with its place in the block's own text."""
-    if cause.loss.code not in (Code.VARIABLE_IN_PREFIX, *_DRIFT):
-        return None, None, None
-    changing = [
-        (mention, rate)
-        for mention in mentions(block.text)
-        if (rate := layout.variable(mention.name).rate).changes is not Changes.NEVER
-    ]
-    if not changing:
-        rate = layout.rate_of(block)
-        return None if block is conversation_of(layout) else f"It {rate.clause}", None, None
-    at = cause.loss.change.start if cause.loss.change else 0
-    mention, rate = min(changing, key=lambda entry: abs(_filled_at(layout, block, entry[0]) - at))
-    excerpt = excerpt_of(block.text, mention.start, mention.end)
-    return f"{excerpt.now} {rate.clause}", (mention.start, mention.end), excerpt
 
 
 def _filled_at(layout: Layout, block: Block, mention: Mention) -> int:

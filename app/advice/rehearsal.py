@@ -5,7 +5,7 @@ from dataclasses import replace
 from hashlib import shake_128
 
 from cachewright.app.advice.earlier import Call
-from cachewright.app.advice.text_changes import only_drifts
+from cachewright.app.advice.text_changes import drift_of
 from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.catalog.model import Route
 from cachewright.app.core.prefix import Prefix, Segment
@@ -56,7 +56,7 @@ def _disguised(prefix: Prefix, layout: Layout, moment: Moment) -> Prefix:
     """Generated values are a few samples, slightly varied, and would pass for stable text."""
     noise = {}
     for variable in layout.variables:
-        if variable.rate.changes is not Changes.NEVER and not only_drifts(variable.samples):
+        if variable.rate.changes is not Changes.NEVER and not drift_of(variable.samples):
             text = value(variable, moment)
             if len(text) > _SHORT_VALUE:
                 digest = shake_128(text.encode(errors="surrogatepass"))
@@ -91,7 +91,7 @@ def _moments(layout: Layout, traffic: Traffic) -> list[Moment]:
     uneven = (1.0,) if traffic.spacing is Spacing.EVEN else _UNEVEN
 
     # Begun just before the fastest clock ticks, so that the run sees it change.
-    rates = [owner.rate for owner in (*layout.variables, *layout.blocks)]
+    rates = [*(v.rate for v in layout.variables), *(block.rate for block in layout.blocks)]
     tick = min((r.seconds for r in rates if r and r.changes is Changes.CLOCK), default=0)
     at = max(tick - wait * uneven[0] * 1.5, 0.0)
     moments = []

@@ -112,9 +112,8 @@ def _characters(cause: Cause, at: Segment) -> tuple[tuple[int, int] | None, Exce
 def _changing(value: str, excerpt: Excerpt | None) -> str:
     if not value or not excerpt:
         return "Its content changes between calls"
-    return (
-        f"{(kind_of_value(value) or 'text').capitalize()} (“{excerpt.now}”) changes between calls"
-    )
+    kind = kind_of_value(value) or "text"
+    return f"{kind.capitalize()} (“{excerpt.now}”) changes between calls"
 
 
 def _words(cause: Cause, name: str, what: str) -> Words:
@@ -123,16 +122,15 @@ def _words(cause: Cause, name: str, what: str) -> Words:
     if refusal := call.outcome.refusal:
         headline, advice = _REFUSALS[loss.code]
         return Words(headline, refusal.message, advice)
-    again = (
-        "written again" if call.outcome.write_short or call.outcome.write_long else "paid in full"
-    )
+    written = call.outcome.write_short + call.outcome.write_long
+    again = "written again" if written >= loss.tokens else "paid for again"
     unread = f"{lost} tokens are {again} instead of read"
     match loss.code, loss.how:
         case Code.VARIABLE_IN_PREFIX, How.TOOL_LIST:
             return Words(
                 f"A changing list of tools strands {lost} stable tokens",
                 f"Tools come first and differ between calls, so {unread}.",
-                "Send the same tools every time, and restrict or defer those that a call may not use.",
+                "Always send the same tools, and restrict or defer those that a call may not use.",
             )
         case Code.VARIABLE_IN_PREFIX, How.SHARES_BLOCK:
             return Words(
@@ -141,8 +139,9 @@ def _words(cause: Cause, name: str, what: str) -> Words:
                 "Split the block before the change, and put the breakpoint on the stable part.",
             )
         case Code.VARIABLE_IN_PREFIX, _:
+            inside = 2 * culprit(cause).tokens > loss.tokens
             return Words(
-                f"{name} strands {lost} stable tokens",
+                f"{'A change in ' * inside}{name} strands {lost} stable tokens",
                 f"{what}, so {lost} stable tokens after it are {again} instead of read.",
                 "Move that line behind everything that changes more slowly, history included.",
             )
@@ -208,7 +207,7 @@ def _of_breakpoints(cause: Cause, name: str, lost: str, unread: str) -> Words:
         case Code.NO_BREAKPOINT:
             return Words(
                 f"{lost} repeated tokens are never cached",
-                f"Calls begin the same way up to {name}, but no breakpoint ends there, so {unread}.",
+                f"Calls are alike up to {name}, but no breakpoint is there, so {unread}.",
                 "Put a breakpoint at the end of the repeated part.",
             )
         case Code.WRITE_NEVER_READ:

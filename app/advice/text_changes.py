@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cachewright.app.advice.findings import Excerpt
+from cachewright.app.advice.findings import Code, Excerpt, Run
 from cachewright.app.core.difference import splice_between
 
 _ANCHOR = 40  # this many equal characters are no coincidence
@@ -28,11 +28,6 @@ class Change(NamedTuple):
     end: int
     old_start: int
     old_end: int
-
-
-class Run(NamedTuple):
-    text: str
-    changed: bool
 
 
 def changes_between(old: str, new: str) -> list[Change]:
@@ -75,13 +70,17 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-def only_drifts(samples: Sequence[str]) -> bool:
-    """Whether they are one text, but for spacing or the order of its keys."""
-    return len(samples) > 1 and all(
-        squeezed(samples[0]) == squeezed(other)
-        or differ_in_key_order(samples[0], other, changes_between(samples[0], other))
-        for other in samples[1:]
-    )
+def drift_between(old: str, new: str, changes: list[Change]) -> Code | None:
+    if differ_in_spacing(old, new, changes):
+        return Code.WHITESPACE_DRIFT
+    return Code.KEY_ORDER if differ_in_key_order(old, new, changes) else None
+
+
+def drift_of(samples: Sequence[str]) -> Code | None:
+    """How several texts differ, if they are one text but for spacing or the order of keys."""
+    others = set(samples) - set(samples[:1])
+    found = {drift_between(samples[0], o, changes_between(samples[0], o)) for o in others}
+    return found.pop() if len(found) == 1 else None
 
 
 def differ_in_spacing(old: str, new: str, changes: list[Change]) -> bool:
@@ -158,7 +157,8 @@ def _runs(text: str, spans: list[tuple[int, int]], spacing: bool) -> tuple[Run, 
         lines = (visible(line, spaces=changed and spacing) for line in part.split("\n"))
         return Run(("↵\n" if changed and spacing else "\n").join(lines), changed)
 
-    runs, done = [], 0
+    runs: list[Run] = []
+    done = 0
     for start, end in spans:
         runs += run(text[done:start], False), run(text[max(start, done) : end], True)
         done = max(end, done)

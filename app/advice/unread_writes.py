@@ -27,14 +27,14 @@ class Writes:
 class UnreadWrites:
     def __init__(self) -> None:
         self._places: dict[tuple[object, ...], Writes] = {}
-        self._waiting: dict[int, tuple[Writes, int, int, float]] = {}
+        self._waiting: dict[int, tuple[Writes, int, int, int, float]] = {}
         self._examples = 0
 
     def excuse(self, keys: list[int]) -> None:
         """These starts came again, or went unread for a cause that is reported by itself."""
         for key in self._waiting.keys() & keys if self._waiting else ():
-            writes, tokens, input_tokens, premium = self._waiting.pop(key)
-            writes.calls -= 1
+            writes, calls, tokens, input_tokens, premium = self._waiting.pop(key)
+            writes.calls -= calls
             writes.tokens -= tokens
             writes.input_tokens -= input_tokens
             if writes.premium is not None:
@@ -59,17 +59,19 @@ class UnreadWrites:
                 writes.example = call, Loss(Code.WRITE_NEVER_READ, point.segment, tokens)
                 self._examples += 1
             price = rates.write_long if point.lifetime is Lifetime.LONG else rates.write_short
-            premium = 0.0
+            premium, tokens = 0.0, tokens * call.weight
+            input_tokens = outcome.input_tokens * call.weight
             if price is None or rates.input is None or writes.premium is None:
                 writes.premium = None
             else:
                 premium = tokens * (price - rates.input) / 1e6
                 writes.premium += premium
             writes.written += tokens
-            writes.calls += 1
+            writes.calls += call.weight
             writes.tokens += tokens
-            writes.input_tokens += outcome.input_tokens
-            self._waiting[call.keys[point.segment]] = writes, tokens, outcome.input_tokens, premium
+            writes.input_tokens += input_tokens
+            waiting = writes, call.weight, tokens, input_tokens, premium
+            self._waiting[call.keys[point.segment]] = waiting
         forget_oldest(self._waiting)
         forget_oldest(self._places)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cachewright.app.advice.divergence import changed_settings
 from cachewright.app.advice.layout_findings import bill_for, layout_findings
 from cachewright.app.analysis.cache_map import moments
-from cachewright.app.analysis.check_log import Checked
+from cachewright.app.analysis.check_jobs import Checked
 from cachewright.app.analysis.engine import routes_of, shared_counter
 from cachewright.app.analysis.map_rows import View
 from cachewright.app.cache.entries import chain

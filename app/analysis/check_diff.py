@@ -1,53 +1,32 @@
 """Two requests side by side: where the prefix breaks on each target."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 from cachewright.app.advice.divergence import changed_settings, setting_value
 from cachewright.app.advice.earlier import Call
 from cachewright.app.advice.examiner import Examiner
 from cachewright.app.advice.findings import Severity, ranked
 from cachewright.app.advice.sentences import finding_of, name_in
-from cachewright.app.advice.text_changes import Run, marked_runs
+from cachewright.app.advice.text_changes import marked_runs
 from cachewright.app.analysis.cache_map import moments
-from cachewright.app.analysis.check_log import named, path_of
+from cachewright.app.analysis.check_jobs import Break, Diff
+from cachewright.app.analysis.check_log import path_of
 from cachewright.app.analysis.engine import routes_of, shared_counter
 from cachewright.app.analysis.map_rows import View
+from cachewright.app.analysis.playing import Player
 from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.catalog.model import Route
-from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix, Segment
 from cachewright.app.core.request import Request
+from cachewright.app.importers.problems import Problem
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.importers.sources import Source
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.values import TURN_GAP_SECONDS
 from cachewright.app.wire.adopt import layout_from_request
 from cachewright.app.wire.compile import compile_prefix
-from cachewright.app.wire.prefix import read_prefix
-
-
-class Break(NamedTuple):
-    """How the second call fares on one target, sent right after the first."""
-
-    model: str
-    where: str | None  # None if the second call only repeats or extends the first
-    tokens: int
-    same: int  # tokens before the break
-    read: int
-    estimated: bool
-    verdict: str
-    first: tuple[Run, ...] = ()
-    second: tuple[Run, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Diff:
-    names: tuple[str, str]
-    breaks: tuple[Break, ...]
-    numbers: tuple[int, int] = (0, 0)  # in a log, counted from 1
 
 
 def diff_calls(layout: Layout, view: View) -> Diff:
@@ -60,9 +39,9 @@ def diff_calls(layout: Layout, view: View) -> Diff:
 
 
 def diff_requests(
-    source: Source, name: str, layout: Layout, wanted: tuple[int, ...], by_line: bool = False
+    source: Source, name: str, layout: Layout, wanted: tuple[int, ...], by_line: bool
 ) -> Diff:
-    """Two of a log's requests, by number or by line: as sent, then on the layout's other targets."""
+    """Two requests of a log, by number or line: as sent, then on the layout's other targets."""
     found: list[tuple[int, Request] | None] = [None, None]
     count = 0
     for count, request in enumerate(read_requests(source, name, []), 1):
@@ -74,21 +53,20 @@ def diff_requests(
             break
     else:
         raise UserError(f"{name} has no request after number {count:,}.")
-    numbers, requests = zip(found[0], found[1], strict=True)
-    catalog, counter = load_catalog(), shared_counter()
-    for request in requests:
-        if not request.model:
-            named(request)
-    sent = [catalog.route_for_request(request) for request in requests]
-    first, second = (read_prefix(r, s.model, counter) for r, s in zip(requests, sent, strict=True))
-    breaks = [_break(sent[1], first, second, path_of)]
-    if others := [r for r in routes_of(layout) if r.model.family != sent[1].model.family]:
+    numbers, requests = (found[0][0], found[1][0]), (found[0][1], found[1][1])
+    counter = shared_counter()
+    played = [Player(counter).play(request, 0.0) for request in requests]
+    if isinstance(played[0], Problem) or isinstance(played[1], Problem):
+        raise UserError(next(str(each) for each in played if isinstance(each, Problem)))
+    sent = played[1].route
+    breaks = [_break(sent, played[0].prefix, played[1].prefix, path_of)]
+    if others := [r for r in routes_of(layout) if r.model.family != sent.model.family]:
         adopted = [replace(layout_from_request(r), targets=layout.targets) for r in requests]
         for route in others:
             first, second = (compile_prefix(each, route, counter) for each in adopted)
             breaks.append(_break(route, first, second, path_of))
     names = [f"Request {n:,}, line {r.line:,}" for n, r in zip(numbers, requests, strict=True)]
-    return Diff((names[0], names[1]), tuple(breaks), (numbers[0], numbers[1]))
+    return Diff((names[0], names[1]), tuple(breaks), numbers)
 
 
 def _break(route: Route, old: Prefix, new: Prefix, name_of: Callable[[Segment], str]) -> Break:

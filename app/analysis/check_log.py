@@ -1,18 +1,17 @@
 """The findings of a log, in bounded memory, and in one pass unless it is far out of order."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from heapq import heappop, heappush
 from pathlib import Path
 
 from cachewright.app.advice.earlier import Call
 from cachewright.app.advice.examiner import Examiner
-from cachewright.app.advice.findings import Finding, ranked
+from cachewright.app.advice.findings import ranked
 from cachewright.app.advice.likely import suggestions
 from cachewright.app.advice.sentences import finding_of
-from cachewright.app.analysis.predict import _filled, _in_order
-from cachewright.app.cache.mechanisms import Caches
-from cachewright.app.catalog.registry import load_catalog
+from cachewright.app.analysis.check_jobs import Checked
+from cachewright.app.analysis.check_thinning import PatternBroken, Thinner
+from cachewright.app.analysis.playing import Player, in_time_order
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Segment
 from cachewright.app.core.request import Request, spell_path
@@ -20,19 +19,8 @@ from cachewright.app.importers.problems import WHOLE_LIMIT, Problem
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.importers.sources import Source, opened, read_whole
 from cachewright.app.tokens.log_counter import LogCounter
-from cachewright.app.wire.prefix import read_prefix
 
 _REORDERED = 32  # logs are written as replies end, so neighbours are often swapped
-
-
-@dataclass(frozen=True, slots=True)
-class Checked:
-    findings: tuple[Finding, ...]
-    requests: int = 0  # none for a layout
-    hit_rate: float | None = None  # predicted; for a layout, on its primary target
-    estimated_share: float = 0.0  # of the tokens: one-off text in a large log
-    problems: tuple[Problem, ...] = ()
-    notes: tuple[str, ...] = ()
 
 
 class _OutOfOrder(Exception):
@@ -43,27 +31,26 @@ def check_log(source: Source, name: str) -> Checked:
     if isinstance(source, Path) and not source.is_file():  # a pipe cannot be read twice
         with opened(source, name) as stream:
             source = read_whole(stream, name, WHOLE_LIMIT)
-    problems: list[Problem] = []
-    try:
-        return _examine(_nearly_sorted(read_requests(source, name, problems)), problems)
-    except _OutOfOrder:
-        problems = []
-        times = _filled([request.at for request in read_requests(source, name, problems)])
-        order = sorted(range(len(times)), key=times.__getitem__)
-        requests = _in_order(enumerate(read_requests(source, name, [])), order)
-        return _examine(((times[number], request) for number, request in requests), problems)
+    times: list[float | None] | None = None
+    thinner: Thinner | None = Thinner()
+    while True:
+        problems: list[Problem] = []
+        requests = read_requests(source, name, problems)
+        if times is None:
+            timed = _nearly_sorted(requests)
+        else:
+            timed = ((at, request) for _, at, request in in_time_order(requests, times))
+        try:
+            return _examine(timed, problems, thinner)
+        except _OutOfOrder:
+            times = [request.at for request in read_requests(source, name, [])]
+            thinner = thinner and Thinner()
+        except PatternBroken:
+            thinner = None
 
 
 def path_of(segment: Segment) -> str:
     return spell_path(segment.path) or "the prompt"
-
-
-def named(request: Request) -> str:
-    """Gives a request that names no model the usual one, and says so."""
-    from cachewright.app.importers.logs import USUAL_MODELS
-
-    request.model = USUAL_MODELS[request.api]
-    return f"No model is named, so {request.model} stands in."
 
 
 def _nearly_sorted(requests: Iterable[Request]) -> Iterator[tuple[float, Request]]:
@@ -81,24 +68,31 @@ def _nearly_sorted(requests: Iterable[Request]) -> Iterator[tuple[float, Request
     yield from ((at, request) for at, _, request in sorted(waiting))
 
 
-def _examine(requests: Iterable[tuple[float, Request]], problems: list[Problem]) -> Checked:
-    catalog, counter, caches, examiner = load_catalog(), LogCounter(), Caches(), Examiner()
+def _examine(
+    requests: Iterable[tuple[float, Request]], problems: list[Problem], thinner: Thinner | None
+) -> Checked:
+    counter, examiner = LogCounter(), Examiner()
+    player = Player(counter)
     sent = read = 0.0
     call, notes = None, set()
-    for at, request in requests:
-        if not request.model:
-            notes.add(named(request))
-        route = catalog.route_for_request(request)
-        try:
-            prefix = read_prefix(request, route.model, counter)
-        except UserError as error:
-            problems.append(Problem(request.line, str(error)))
+    weighted = thinner.thinned(requests) if thinner else ((*each, 1) for each in requests)
+    for at, request, weight in weighted:
+        played = player.play(request, at)
+        if isinstance(played, Problem):
+            problems.append(played)
             continue
-        outcome = caches.call(route, prefix, at, request.first_token_at)
-        call = Call(route, prefix, at, outcome, request.line)
-        examiner.add(call)
-        sent += outcome.input_tokens
-        read += outcome.read * outcome.hit_chance
+        if played.model_assumed:
+            notes.add(f"No model is named, so {played.route.label} stands in.")
+        outcome = played.outcome
+        call = Call(played.route, played.prefix, at, outcome, played.line, weight)
+        codes = examiner.add(call)
+        if thinner:
+            thinner.saw(call, codes)
+        sent += outcome.input_tokens * weight
+        read += outcome.read * outcome.hit_chance * weight
+    if thinner and thinner.passed_over:
+        sampled = examiner.calls - thinner.passed_over
+        notes.add(f"Every request follows one pattern, so costs are from {sampled:,} of them.")
     if call is None:
         raise UserError(f"No request can be used. {min(problems)}")
     findings = [finding_of(cause, examiner.calls, path_of) for cause in examiner.causes()]

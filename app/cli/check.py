@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cachewright.app.advice.findings import Finding, Severity
-from cachewright.app.analysis.check_log import Checked, check_log
+from cachewright.app.analysis.check_jobs import Checked
+from cachewright.app.analysis.check_log import check_log
 from cachewright.app.analysis.opening import open_layout, read_source
 from cachewright.app.cli.output import JsonFlag, print_json, printable, terminal_progress
 from cachewright.app.cli.targets import ModelsOption, with_models

@@ -1,0 +1,193 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from cachewright.app.advice.layout_findings import bill_for
+from cachewright.app.analysis.check import check_layout
+from cachewright.app.analysis.engine import shared_counter
+from cachewright.app.analysis.importing import import_source
+from cachewright.app.core.prefix import Lifetime
+from cachewright.app.core.target import CacheMode, Target
+from cachewright.app.layout.document import Block, Breakpoint, Layout, Role, Settings
+from cachewright.app.layout.edits import update_block
+from cachewright.app.layout.examples import read_example
+from cachewright.app.layout.traffic import Traffic
+from cachewright.app.layout.variables import Changes, Rate, Variable
+from tests.app.advice.faults import FAULTS, asked
+from tests.app.advice.logs import CLAUDE, MANUAL, Marked, log, prose, warnings
+
+pytestmark = pytest.mark.usefixtures("remembered_counts")
+
+SHORT, LONG = Breakpoint(Lifetime.SHORT), Breakpoint(Lifetime.LONG)
+QUESTION = Block("question", "Question", role=Role.USER, text="{{question}}")
+# A layout has one spelling and one set of settings, so importing these is already their cure.
+NOT_EXPRESSIBLE = {
+    "tools-shuffled",
+    "schema-keys-shuffled",
+    "effort-changes",
+    "tool-choice-changes",
+}
+
+
+def layout_of(*blocks, model="claude-sonnet-5-5", mode=None, **fields):
+    return Layout(targets=(Target(model, mode=mode),), blocks=(*blocks, QUESTION), **fields)
+
+
+def bill(layout):
+    return bill_for(layout, layout.targets[0].id, shared_counter())
+
+
+def assert_cured(layout, *codes):
+    finding = check_layout(layout).findings[0]
+    assert finding.code in codes
+    assert finding.severity != "note"
+    fixed = finding.fixes[0].layout
+    assert warnings(check_layout(fixed)) == []
+    before, after = bill(layout), bill(fixed)
+    assert after.refusal is None
+    if before.refusal is None:
+        assert after.total < before.total
+        assert finding.cost == pytest.approx((before.total - after.total) / before.calls * 1_000)
+    return finding
+
+
+def test_each_miss_case_is_cured_by_its_fix(shared, subtests):
+    for name, codes in json.loads((shared / "cases" / "expected.json").read_text()).items():
+        with subtests.test(name):
+            layout = import_source(shared / "cases" / name, name).candidates[0].layout
+            if not codes or name.removesuffix(".jsonl") in NOT_EXPRESSIBLE:
+                assert warnings(check_layout(layout)) == []
+            elif codes == ["cache-conflict"]:  # the log does not hold the named cache's contents
+                fixed = check_layout(layout).findings[0].fixes[0].layout
+                assert "cache-conflict" not in warnings(check_layout(fixed))
+            else:
+                assert_cured(layout, *codes)
+
+
+EXPRESSIBLE = (
+    "time first", "time in its own block", "time last in the marked block", "id in the middle",
+    "details at both ends", "one line of text", "question before the document",
+    "retrieved text before the rules", "time ahead of a history", "time and no marker",
+    "zero width", "trailing blanks", "reminder in the text", "reminder before the text",
+    "reminder as a part", "file after the last turn", "file before the last turn", "cache key",
+    "no marker", "only the automatic marker", "marker on the question",
+    "document and question as one", "history never marked", "short marked prefix",
+    "short repeated prefix", "one-off documents", "one-off text behind a hit",
+)  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("name", "api"), [(name, api) for name in EXPRESSIBLE for api in FAULTS[name][1][:2]]
+)
+def test_a_faulty_log_imports_to_a_layout_that_the_fix_cures(name, api):
+    code, _, make = FAULTS[name]
+    assert_cured(import_source(log(api, map(make, range(6))), "log").candidates[0].layout, code)
+
+
+def test_the_support_bot_names_its_timestamp_once_for_all_targets():
+    layout = read_example("support-bot")
+    finding = assert_cured(layout, "variable-in-prefix")
+    assert layout.block(finding.block).text[slice(*finding.span)] == "{{now}}"
+    assert len(finding.models) == 4
+    assert finding.monthly_cost == pytest.approx(
+        finding.cost * layout.traffic.calls_per_month / 1e3
+    )
+    move, coarsen = finding.fixes
+    assert "user text instead of system text" in move.caution
+    assert sorted(b.text for b in move.layout.blocks) == sorted(b.text for b in layout.blocks)
+    assert coarsen.layout.variable("now").samples == ("2026-12-01",)
+
+
+@pytest.mark.parametrize("name", ["coding-agent", "document-qa"])
+def test_the_sound_examples_have_no_findings(name):
+    assert check_layout(read_example(name)).findings == ()
+
+
+def test_the_nightly_burst_is_cured_by_warming_first():
+    finding = assert_cured(read_example("batch-classifier"), "cold-fan-out")
+    assert finding.fixes[0].layout.targets[0].prewarm
+
+
+def test_a_pinned_block_is_reported_but_not_moved():
+    layout = update_block(read_example("support-bot"), "time", pinned=True)
+    finding = check_layout(layout).findings[0]
+    assert (finding.code, finding.severity) == ("variable-in-prefix", "warning")
+    assert all(fix.layout.index("time") == 2 for fix in finding.fixes)
+
+
+def test_no_monthly_figure_without_a_volume():
+    finding = check_layout(replace(read_example("support-bot"), traffic=None)).findings[0]
+    assert finding.cost > 0
+    assert finding.monthly_cost is None
+
+
+def test_two_changing_blocks_are_moved_together():
+    layout = layout_of(
+        Block("who", "Who", text="You are talking to {{name}}."),
+        Block("when", "When", text="It is {{now}}."),
+        Block("manual", "Manual", text=MANUAL, breakpoint=SHORT),
+        variables=(Variable("name", Rate(Changes.USER), ("Ada", "Lin")),),
+    )
+    fixed = assert_cured(layout, "variable-in-prefix").fixes[0].layout
+    assert [block.id for block in fixed.blocks] == ["manual", "who", "when", "question"]
+
+
+def test_a_daily_date_is_no_warning():
+    daily = Variable("today", Rate(Changes.CLOCK), ("2026-12-01",))
+    system = Block("system", "System", text=f"Today is {{{{today}}}}.\n{MANUAL}", breakpoint=SHORT)
+    assert check_layout(layout_of(system, variables=(daily,), traffic=Traffic())).findings == ()
+
+
+def test_one_sample_of_a_one_off_document_is_not_taken_for_stable_text():
+    document = Block("doc", "Document", role=Role.USER, text="{{doc}}", breakpoint=SHORT)
+    layout = layout_of(document, variables=(Variable("doc", samples=(prose(1, 2000),)),))
+    assert_cured(layout, "write-never-read")
+
+
+def test_a_trickle_is_better_off_uncached_and_is_then_left_alone():
+    manual = Block("manual", "Manual", text=MANUAL, breakpoint=SHORT)
+    finding = assert_cured(layout_of(manual, traffic=Traffic(1)), "expires-between-calls")
+    assert finding.fixes[0].layout.targets[0].mode is CacheMode.OFF
+
+
+def test_a_cache_key_for_each_call():
+    manual = Block("manual", "Manual", text=MANUAL, breakpoint=SHORT)
+    layout = layout_of(manual, model="gpt-6.1-sol", settings=Settings(cache_key="shop-{{id}}"))
+    assert assert_cured(layout, "settings-changed").fixes[0].layout.settings.cache_key == "shop"
+
+
+def marked(*breakpoints):
+    return [
+        Block(f"b{n}", f"B{n}", text=prose(n, 900), breakpoint=b) for n, b in enumerate(breakpoints)
+    ]
+
+
+EMPTY = Block("empty", "Empty", text="{{notes}}", breakpoint=SHORT)
+GEMINI_OBJECT = {"model": "gemini-3.8-flash", "mode": CacheMode.EXPLICIT}
+REFUSED = [
+    ("too-many-breakpoints", layout_of(*marked(*[SHORT] * 7))),
+    ("too-many-breakpoints", layout_of(*marked(*[SHORT] * 4), mode=CacheMode.AUTOMATIC)),
+    ("ttl-order", layout_of(*marked(SHORT, LONG))),
+    (
+        "unmarkable-block",
+        layout_of(*marked(None), EMPTY, variables=(Variable("notes", Rate(), ("",)),)),
+    ),
+    ("below-minimum", layout_of(*marked(SHORT), **GEMINI_OBJECT)),
+]
+
+
+@pytest.mark.parametrize(("code", "layout"), REFUSED)
+def test_a_refusal_is_an_error_that_its_fix_lifts(code, layout):
+    finding = check_layout(layout).findings[0]
+    assert (finding.code, finding.severity, finding.cost) == (code, "error", None)
+    assert bill(finding.fixes[0].layout).refusal is None
+
+
+def test_a_time_in_a_single_request_becomes_a_variable_and_then_a_priced_warning():
+    sent = asked(Marked(f"Current time: 2026-12-01T09:00:00Z\n{MANUAL}"), 0)
+    layout = import_source(log(CLAUDE, [sent]), "paste").candidates[0].layout
+    (note,) = check_layout(layout).findings
+    assert note.severity == "note"
+    assert layout.block(note.block).text[slice(*note.span)] == "2026-12-01T09:00:00Z"
+    assert_cured(note.fixes[0].layout, "variable-in-prefix")

@@ -1,0 +1,143 @@
+import random
+import subprocess
+import sys
+
+import pytest
+
+from cachewright.app.analysis import check_thinning
+from cachewright.app.analysis.check_log import check_log
+from tests.app.advice.faults import FAULTS, HEALTHY, NAMES, asked, clock, conversations
+from tests.app.advice.logs import (
+    CLAUDE,
+    EVERY,
+    MANUAL,
+    OLDER_GPT,
+    Marked,
+    Sent,
+    check,
+    interleaved,
+    log,
+    prose,
+    question,
+    warnings,
+)
+
+pytestmark = pytest.mark.usefixtures("remembered_counts")
+
+
+@pytest.mark.parametrize(
+    ("name", "api"), [(name, api) for name, (_, apis, _) in FAULTS.items() for api in apis]
+)
+def test_the_cause_is_named_once_and_nothing_else_is(name, api):
+    code, _, make = FAULTS[name]
+    assert warnings(check(api, map(make, range(3 if name == "keys inside text" else 6)))) == [code]
+
+
+@pytest.mark.parametrize("api", EVERY)
+def test_timing_causes(api):
+    calls = [asked(Marked(MANUAL), n) for n in range(5)]
+    assert warnings(check(api, calls, gap=2 * 86_400)) == ["expires-between-calls"]
+    assert warnings(check(api, calls, gap=0.01)) == ["cold-fan-out"]
+
+
+@pytest.mark.parametrize("api", EVERY)
+@pytest.mark.parametrize("name", HEALTHY)
+def test_a_healthy_log_raises_no_warning(name, api):
+    checked = check(api, HEALTHY[name](), gap=5)
+    assert warnings(checked) == []
+    assert checked.hit_rate > 0.25
+
+
+@pytest.mark.parametrize("api", EVERY)
+def test_one_faulty_prompt_is_found_among_healthy_ones(api):
+    faulty = [asked(Marked(f"{clock(n)} {prose(9, 4600)} {NAMES[n]}"), n) for n in range(6)]
+    checked = check(api, interleaved(faulty, *conversations(MANUAL)), gap=5)
+    assert warnings(checked) == ["variable-in-prefix"]
+    assert checked.findings[0].requests == 5
+
+
+def test_a_finding_shows_the_characters_and_their_price():
+    calls = [asked(Marked(f"Now: 2026-12-01T09:0{n}:00Z\n{MANUAL}"), n) for n in range(3)]
+    (finding,) = check(CLAUDE, calls).findings
+    assert finding.excerpt[:2] == ("Now: ", "2026-12-01T09:01:00Z")
+    assert (finding.excerpt.was, finding.span) == ("2026-12-01T09:00:00Z", (5, 25))
+    assert (finding.where, finding.lines, finding.requests) == ("system[0]", (1, 2), 2)
+    # Written at $2.50 a million instead of read at $0.10.
+    assert finding.cost == pytest.approx(finding.tokens * 2.4 / 1_000, rel=0.001)
+    assert finding.monthly_cost is None
+
+
+def test_invisible_characters_are_made_visible():
+    calls = [asked(Marked(f"Rules:{blank}{MANUAL}"), 0) for blank in (" ", "\u00a0")]
+    excerpt = check(CLAUDE, calls).findings[0].excerpt
+    assert (excerpt.was, excerpt.now) == ("·", "‹U+00A0›")
+
+
+def test_errors_come_first_and_an_unknown_price_is_not_zero():
+    timed = [asked(Marked(f"{clock(n)}\n{MANUAL}"), n) for n in range(3)]
+    refused = asked([Marked(prose(n, 600)) for n in range(5)], 0)
+    assert warnings(check(CLAUDE, [*timed, refused])) == [
+        "too-many-breakpoints",
+        "variable-in-prefix",
+    ]
+    own_model = log(OLDER_GPT, timed).replace(b"gpt-5.4", b"our-own-llama")
+    (finding,) = check_log(own_model, "log").findings
+    assert (finding.code, finding.cost) == ("variable-in-prefix", None)
+
+
+def test_a_single_request_gets_notes_for_times_but_not_for_dates_in_its_documents():
+    (note,) = check(CLAUDE, [asked(Marked(f"Today is 2026-12-01.\n{MANUAL}"), 0)]).findings
+    assert (note.severity, note.excerpt.now) == ("note", "2026-12-01")
+    assert not check(CLAUDE, [asked(Marked(f"Signed on 2019-03-04.\n{MANUAL}"), 0)]).findings
+
+
+@pytest.mark.parametrize("shuffle", [list.reverse, random.Random(1).shuffle])
+def test_lines_out_of_time_order_read_the_same(shuffle):
+    calls = interleaved(*conversations(prose(1, 700), count=12, turns=4))
+    lines = log(CLAUDE, calls).splitlines(keepends=True)
+    in_order = check_log(b"".join(lines), "log")
+    shuffle(lines)
+    shuffled = check_log(b"".join(lines), "log")
+    assert shuffled.hit_rate == pytest.approx(in_order.hit_rate)
+    assert warnings(shuffled) == warnings(in_order) == []
+
+
+SHORT = prose("short", 600)
+UNIFORM = {
+    "timestamp": lambda n: asked(Marked(f"{clock(n)}\n{SHORT}"), n),
+    "retrieval": lambda n: Sent([Marked(SHORT)], [prose(n, 600)], automatic=True),
+}
+
+
+@pytest.mark.parametrize("gap", [2, 100])
+@pytest.mark.parametrize("name", UNIFORM)
+def test_the_shortcut_for_uniform_logs_agrees_with_playing_every_request(name, gap, monkeypatch):
+    data = log(CLAUDE, map(UNIFORM[name], range(500)), gap)
+    quick = check_log(data, "log")
+    monkeypatch.setattr(check_thinning, "PLAYED_FIRST", 500)
+    full = check_log(data, "log")
+    assert quick.notes and not full.notes
+    assert quick.hit_rate == pytest.approx(full.hit_rate, abs=0.01)
+    (one,), (other,) = quick.findings, full.findings
+    assert (one.code, one.requests, quick.requests) == (other.code, other.requests, 500)
+    assert one.cost == pytest.approx(other.cost, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [
+        (UNIFORM["timestamp"](250), ["variable-in-prefix"]),
+        (Sent([SHORT], [[question(1), Marked("")]]), ["unmarkable-block", "variable-in-prefix"]),
+    ],
+)
+def test_one_request_off_the_pattern_voids_the_shortcut(last, expected):
+    checked = check(CLAUDE, [*map(UNIFORM["timestamp"], range(300)), last], gap=2)
+    assert (warnings(checked), checked.notes, checked.requests) == (expected, (), 301)
+    assert checked.findings[-1].requests == 299
+
+
+def test_the_miss_cases_are_all_named(shared):
+    command = [sys.executable, "-m", "cachewright.app"]
+    score = [sys.executable, shared / "tools" / "score.py", "cases", shared / "cases", *command]
+    done = subprocess.run(score, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr

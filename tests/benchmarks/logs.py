@@ -1,0 +1,111 @@
+"""Time and memory of `cachewright check` on large logs, beside `cachelint analyze`.
+
+pip install cachelint==0.1.0a2
+python -m tests.benchmarks.logs [REQUESTS] [PATH_TO_CACHELINT]
+"""
+
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import orjson
+
+from cachewright.app.layout.examples import example_names, read_example
+
+PROMPT_CHARACTERS = 41_000  # about 10,000 o200k tokens
+START = datetime(2026, 12, 1, 9, tzinfo=UTC)
+RUNS = 3
+KINDS = (
+    "timestamp",  # a timestamp opens the system prompt
+    "retrieval",  # half of each request is text that never repeats
+    "mixed",  # two timestamped prompts alternate, so every request is played
+)
+
+
+def _prose():
+    blocks = (block for name in example_names() for block in read_example(name).blocks)
+    return "\n\n".join(
+        block.text for block in blocks if block.kind == "text" and len(block.text) > 2_000
+    )
+
+
+def write_log(path, requests, kind):
+    prose, rng, retrieval = _prose(), random.Random(1), kind == "retrieval"
+    stable = prose[: PROMPT_CHARACTERS // 2 if retrieval else PROMPT_CHARACTERS]
+    words = re.findall(r"\S+\s", prose)
+    phrases = ["".join(rng.choices(words, k=5)) for _ in range(50_000)]
+    per_request = len(stable) * len(phrases) // sum(map(len, phrases))
+    with path.open("wb") as file:
+        for number in range(requests):
+            now = (START + timedelta(seconds=3 * number)).isoformat()
+            system = stable if retrieval else f"Current time: {now}\n{stable}"
+            system += "\nAnswer in French." * (kind == "mixed" and number % 2)
+            texts = ["".join(rng.choices(phrases, k=per_request))] if retrieval else []
+            texts.append(f"Where is order {number}? {rng.choice(phrases)}")
+            body = {
+                "model": "claude-sonnet-5-5",
+                "max_tokens": 300 + (kind == "mixed") * (number % 2),
+                "system": [
+                    {"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}
+                ],
+                "messages": [
+                    {"role": "user", "content": [{"type": "text", "text": t} for t in texts]}
+                ],
+            }
+            file.write(orjson.dumps(body, option=orjson.OPT_APPEND_NEWLINE))
+    return path
+
+
+def measure(command, home):
+    """The best of a few runs: CPU seconds, and megabytes at the peak."""
+    runs = []
+    # Both programs keep their bytecode between runs, as they do once installed.
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(home / "bytecode")}
+    environment = os.environ | bytecode | {"CACHEWRIGHT_HOME": str(home)}
+    for _ in range(RUNS):
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        if os.waitstatus_to_exitcode(status) > 1:
+            raise RuntimeError(f"{command[0]} failed")
+        peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        runs.append((usage.ru_utime + usage.ru_stime, peak))
+    return min(runs)
+
+
+def rows(requests=10_000, cachelint=None):
+    """Name, ours and the baseline, which is None where cachelint is not installed."""
+    cachelint = cachelint or shutil.which("cachelint")
+    found = []
+    with tempfile.TemporaryDirectory() as folder:
+        log, home = Path(folder, "log.jsonl"), Path(folder, "home")
+        check = [sys.executable, "-m", "cachewright.app", "check", "--json", str(log)]
+        peer = [cachelint, "analyze", str(log), "--provider", "anthropic"]
+        for kind in KINDS:
+            write_log(log, requests // 10, kind)
+            tenth, _ = measure(check, home)
+            write_log(log, requests, kind)
+            seconds, megabytes = measure(check, home)
+            theirs = measure(peer, home) if cachelint else (None, None)
+            name = f"check, {kind} log of {requests:,}"
+            found += [
+                (f"{name}: seconds, against cachelint", seconds, theirs[0]),
+                (f"{name}: peak MB, against cachelint", megabytes, theirs[1]),
+                (f"{name}: seconds, against a tenth of it", seconds, tenth),
+            ]
+    return found
+
+
+def main(requests="10000", cachelint=None):
+    for name, ours, baseline in rows(int(requests), cachelint):
+        versus = f"{baseline:9.2f} {ours / baseline:6.2f}x" if baseline else "  not installed"
+        print(f"{name:68} {ours:9.2f} {versus}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

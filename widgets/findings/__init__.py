@@ -1,0 +1,1 @@
+"""The findings beside the editor, their previews, and two requests compared."""
