@@ -110,7 +110,7 @@ def _row(
         notes.append(f"Too long for the context window of {model.context_window:,} tokens")
     row = replace(
         row,
-        problem=outcome.refusal and f"The provider refuses this call. {outcome.refusal.message}",
+        problem=outcome.refusal.message if outcome.refusal else None,
         counts=dict(counts),
         tokens=prefix.tokens,
         estimated=prefix.estimated,

@@ -1,6 +1,8 @@
 """The map one edit later, guessed in well under a frame while the exact one is worked out."""
 
 from dataclasses import replace
+from itertools import zip_longest
+from operator import attrgetter
 
 from cachewright.app.analysis.map_rows import CacheMap, Row, Span, State
 from cachewright.app.core.difference import splice_between
@@ -15,7 +17,9 @@ Edit = tuple[str, str]  # a stretch of a block's text, before and after
 
 def edits_between(old: Layout, new: Layout) -> dict[str, Edit]:
     """By block id. A block that appears or goes is an edit from or to nothing."""
-    before, after = ({b.id: b for b in layout.blocks if b.enabled} for layout in (old, new))
+    touched = [pair for pair in zip_longest(old.blocks, new.blocks) if pair[0] is not pair[1]]
+    before = {was.id: was for was, _ in touched if was and was.enabled}
+    after = {now.id: now for _, now in touched if now and now.enabled}
     edits = {}
     for block_id in before | after:
         if (was := before.get(block_id)) is (now := after.get(block_id)):
@@ -66,7 +70,7 @@ def _grown(row: Row, layout: Layout, block_id: str, growth: int) -> Row:
         spans.insert(index, Span(block_id, 0, State.PLAIN, False, "This is being counted."))
     span = spans[index]
     growth = max(growth, -span.tokens)
-    end = sum(earlier.tokens for earlier in spans[: index + 1])
+    end = sum(map(attrgetter("tokens"), spans[: index + 1]))
     spans[index] = span._replace(tokens=span.tokens + growth)
     scale = (row.tokens + growth) / row.tokens if row.tokens else 1.0
     return replace(

@@ -70,11 +70,9 @@ class BlockList(QListView):
             self.executeDelayedItemsLayout()
             self.verticalScrollBar().setValue(scrolled)
             self.choose(self._session.selected, on_breakpoint=self.on_breakpoint)
-        self.viewport().update()
 
     def _show_map(self) -> None:
         self.blocks.show_map(self._live.map)
-        self.viewport().update()
 
     def gap_at(self, at: QPoint) -> int:
         """How many blocks lie above a point."""

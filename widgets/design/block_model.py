@@ -14,6 +14,7 @@ from cachewright.widgets.parts.basics import tip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_ROLES = [Qt.ItemDataRole.DisplayRole]
 
 
 class Line(Enum):
@@ -44,7 +45,7 @@ def _entries(layout: Layout) -> list[Entry]:
 
 
 def _shape(block: Block) -> tuple[object, ...]:
-    return block.id, block.kind, block.role, block.breakpoint is None
+    return block.id, block.kind, block.role, block.breakpoint
 
 
 class BlockModel(QAbstractListModel):
@@ -54,6 +55,7 @@ class BlockModel(QAbstractListModel):
         self.blocks: dict[str, Block] = {}
         self.map = CacheMap()
         self._layout = Layout()
+        self._rows: dict[tuple[str, Line], int] = {}
         self._rates: dict[str, Rate] = {}
         self._spans: dict[str | None, Span] = {}
 
@@ -68,20 +70,32 @@ class BlockModel(QAbstractListModel):
             for _, block in changed:
                 self.blocks[block.id] = block
                 self._rates.pop(block.id, None)
+                self._redraw(block.id, Line.BLOCK)
             return
         self.beginResetModel()
         self.entries, self.blocks = _entries(layout), {block.id: block for block in layout.blocks}
+        self._rows = {(entry.block, entry.line): n for n, entry in enumerate(self.entries)}
         self._rates.clear()
         self.endResetModel()
 
     def show_map(self, shown: CacheMap) -> None:
         self.map = shown
-        if not (shown.rows and shown.rows[0].edited):
+        if shown.rows and (primary := shown.rows[0]).edited:
+            for block_id in primary.edited:
+                self._redraw(block_id, Line.BLOCK)
+            for flag in primary.flags:
+                self._redraw(flag.block, Line.BREAKPOINT)
+        else:
             self._spans = shown.rows[0].block_spans() if shown.rows else {}
+            if self.entries:
+                self.dataChanged.emit(self.index(0), self.index(len(self.entries) - 1), _ROLES)
+
+    def _redraw(self, block_id: str | None, line: Line) -> None:
+        if (row := self.row_of(block_id, line)) >= 0:
+            self.dataChanged.emit(self.index(row), self.index(row), _ROLES)
 
     def row_of(self, block_id: str | None, line: Line = Line.BLOCK) -> int:
-        rows = (n for n, e in enumerate(self.entries) if e.block == block_id and e.line is line)
-        return next(rows, -1)
+        return self._rows.get((block_id or "", line), -1)
 
     def rate(self, block: Block) -> Rate:
         if block.id not in self._rates:

@@ -88,8 +88,8 @@ class Lines:
         yield from self._soft_cuts(start, end)
 
     def _soft_cuts(self, start: int, end: int) -> Iterator[int]:
-        """Pieces of half the limit leave room to type before the next cut."""
+        """Pieces of a third of the limit leave room to type before the next cut."""
         while end - start > LONGEST_LINE:
-            limit = start + LONGEST_LINE // 2
+            limit = start + LONGEST_LINE // 3
             gap = max(self.text.rfind(mark, limit - 80, limit) for mark in " ,。")
             yield (start := gap + 1 if gap >= 0 else limit)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import groupby
 from math import inf
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from cachewright.app.analysis.map_rows import STRANDED, Flag, Row, Span, State
 from cachewright.widgets.theme import LIGHT, colors, font
 
 BAR_HEIGHT = 24  # everything on a bar grows in proportion to its height
-_SLIVER, _WIDEST_RUN = 6.0, 30.0  # slivers of one color are drawn together, up to this width
+_SLIVER = 6.0  # pixels
 _LEGEND = (*((state.value, state) for state in State), (STRANDED, None))
 
 
@@ -54,21 +55,19 @@ def write(painter: QPainter, box: QRectF, text: str, color: str, *, right: bool 
 
 
 def _pieces_of(row: Row, left: float, pixels_per_token: float) -> list[_Piece]:
+    """Neighbouring slivers of one color become one piece, which bears no block's name."""
     pieces: list[_Piece] = []
-    start, held = left, None
-    for span in row.spans:
-        width = span.tokens * pixels_per_token
-        if held and (
-            width >= _SLIVER
-            or left - start >= _WIDEST_RUN
-            or span.state is not held.state
-            or span.stranded != held.stranded
-        ):
-            pieces.append(_Piece(start, left, held))
-            start, held = left, None
-        held = held or span
-        left += width
-    return [*pieces, _Piece(start, left, held)] if held else pieces
+    sliver = _SLIVER / pixels_per_token
+
+    def look(span: Span) -> object:
+        return (span.state, span.stranded) if span.tokens < sliver else object()
+
+    for _, run in groupby(row.spans, look):
+        first, *rest = run
+        right = left + (first.tokens + sum(span.tokens for span in rest)) * pixels_per_token
+        pieces.append(_Piece(left, right, first._replace(block=None) if rest else first))
+        left = right
+    return pieces
 
 
 def paint_bar(
@@ -93,7 +92,7 @@ def paint_bar(
     painter.setFont(font(round(12 * unit)))
     labelled = set()
     for left, right, span in pieces:
-        if right - left > 44 * unit and span.block in names and span.block not in labelled:
+        if right - left > 58 * unit and span.block in names and span.block not in labelled:
             labelled.add(span.block)
             box = QRectF(left + 6 * unit, track.top(), right - left - 12 * unit, track.height())
             _paint_label(painter, box, names[span.block or ""], span, unit)

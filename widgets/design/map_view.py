@@ -3,7 +3,16 @@
 from itertools import accumulate
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QRegion,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from cachewright.app.analysis.map_rows import CacheMap, Flag, Row, Span
@@ -32,7 +41,7 @@ class MapView(QWidget):
     def __init__(self, *, titled: bool = False) -> None:
         """A titled map carries its own legend, for use as a picture."""
         super().__init__()
-        self.map = CacheMap()
+        self.map = self._drawn = CacheMap()
         self.selected: str | None = None
         self._current: str | None = None  # the target that the user last pointed at
         self._top = 40 if titled else 0
@@ -51,11 +60,28 @@ class MapView(QWidget):
         self.setMinimumHeight(self._top + ROW_HEIGHT * len(shown.rows))
         if not any(row.edited for row in shown.rows):
             self.setAccessibleDescription("\n".join(map(map_words.row_story, shown.rows)))
-        self.update()
+        if self._bars_stay():
+            track = self.track(0).toRect().adjusted(-8, -self.height(), 10, self.height())
+            self.update(QRegion(self.rect()) - QRegion(track))
+        else:
+            self._drawn = shown
+            self.update()
+
+    def _bars_stay(self) -> bool:
+        """A key in a long prompt moves no bar visibly, so only the figures need painting."""
+        rows, drawn = self.map.rows, self._drawn.rows
+        if not (rows and rows[0].edited and len(rows) == len(drawn)):
+            return False
+        unseen = self._scale() / self.track(0).width() / 4
+        return all(
+            abs(row.tokens - old.tokens) < unseen and not map_words.minimum_caption(row)[1]
+            for row, old in zip(rows, drawn, strict=True)
+        )
 
     def show_selected(self, block_id: str | None) -> None:
-        self.selected = block_id
-        self.update()
+        if block_id != self.selected:
+            self.selected = block_id
+            self.update()
 
     # Geometry
 
@@ -105,9 +131,9 @@ class MapView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), colors().card)
-            self.paint_picture(painter, event.rect())
+            self.paint_picture(painter, event.region())
 
-    def paint_picture(self, painter: QPainter, region: QRect | None = None) -> None:
+    def paint_picture(self, painter: QPainter, region: QRegion | None = None) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self._top:
             painter.setFont(font(14, bold=True))
@@ -116,11 +142,15 @@ class MapView(QWidget):
             paint_legend(painter, title.translated(self.width() - legend_width() - 16, 0))
         for index, row in enumerate(self.map.rows):
             track = self.track(index)
-            band = QRectF(0, track.top() - 13, self.width(), ROW_HEIGHT)
-            if region is None or band.intersects(QRectF(region)):
-                self._paint_row(painter, row, track)
+            band = QRect(0, int(track.top()) - 13, self.width(), ROW_HEIGHT)
+            if region is None or region.intersects(band):
+                self._paint_figures(painter, row, track)
+            bar = track.toRect().adjusted(-4, -13, 10, 17)
+            if row.spans and (region is None or region.intersects(bar)):
+                paint_bar(painter, track, row, self._scale(), self.map.names, self.selected)
+                self._paint_captions(painter, row, track)
 
-    def _paint_row(self, painter: QPainter, row: Row, track: QRectF) -> None:
+    def _paint_figures(self, painter: QPainter, row: Row, track: QRectF) -> None:
         theme = colors()
         name = QRectF(self._margin, track.top() - 4, _NAME_WIDTH - 10, 18)
         focused = row.target_id == self._current or (self.hasFocus() and row is self.current_row)
@@ -133,8 +163,6 @@ class MapView(QWidget):
             box = QRectF(track.left(), track.top(), price.right() - track.left(), track.height())
             write(painter, box, message, theme.danger if row.problem else theme.muted)
             return
-        paint_bar(painter, track, row, self._scale(), self.map.names, self.selected)
-        self._paint_captions(painter, row, track)
         verdict = (
             ("refused", theme.danger) if row.problem else (row.verdict, _tone(row.saving, 0.005))
         )
@@ -166,7 +194,13 @@ class MapView(QWidget):
                 free = before.adjusted(
                     0, 0, -write(painter, before, caption, ink, right=True) - 24, 0
                 )
-        write(painter, free, map_words.aside(row), theme.muted, right=True)
+        write(
+            painter,
+            free,
+            map_words.aside(row),
+            theme.warning if row.notes else theme.muted,
+            right=True,
+        )
 
     # Mouse and keyboard
 

@@ -8,7 +8,7 @@ from cachewright.app.core.wording import money, percent
 
 def total(row: Row) -> str:
     if not row.spans:
-        return "no tokens"
+        return "not counted" if row.problem else "no tokens"
     return f"{row.count(row.tokens)} tokens{' · reported' * row.reported}"
 
 

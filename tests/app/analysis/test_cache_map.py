@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cachewright.app.analysis.cache_map import cache_map, request_body
+from cachewright.app.analysis.engine import routes_of
 from cachewright.app.analysis.map_rows import Row, State, View
 from cachewright.app.catalog.model import Tokenizer
 from cachewright.app.core.prefix import Lifetime
@@ -24,6 +25,8 @@ from cachewright.app.layout.document import (
 )
 from cachewright.app.layout.examples import example_names, read_example
 from cachewright.app.layout.variables import Changes, Rate, Variable
+from cachewright.app.wire.render import render
+from cachewright.app.wire.reported import remember_count
 
 SONNET, HAIKU = Target("claude-sonnet-5-5"), Target("claude-haiku-4-5")
 MARKED = Breakpoint(Lifetime.SHORT)
@@ -138,6 +141,14 @@ def test_invalid_tool_json_is_a_message_in_the_row():
 def test_an_unknown_price_is_not_zero():
     row = row_of(HANDBOOK, target=Target("my-own-model"))
     assert (row.cost, row.verdict) == (None, "price unknown")
+
+
+def test_a_count_that_the_provider_reported_replaces_the_estimate():
+    layout = Layout(targets=(Target("gpt-6.2-sol"),), blocks=(CLOCK, QUESTION))
+    assert cache_map(layout).rows[0].estimated
+    remember_count(render(layout, routes_of(layout)[0]).request, 31)
+    row = cache_map(layout).rows[0]
+    assert (row.reported, row.count(row.tokens)) == (True, "31")
 
 
 def test_the_baseline_is_priced_beside_the_edit():

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -391,6 +393,12 @@ def test_targets_are_added_promoted_and_removed_at_the_map(page):
     click(page, "+ Add model")
     settle(window)
     assert page.live.map.rows[-1].label == "Claude Opus 5.5"
+
+
+def test_the_window_loads_no_tokenizer_or_engine():
+    heavy = "tiktoken", "ctok", "tokenizers", "genai_prices", "cachewright.app.wire.render"
+    code = f"import sys, cachewright.widgets.design.page; print(*sys.modules.keys() & {heavy})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 
 def test_the_map_is_saved_as_vectors_with_its_legend(page, tmp_path):

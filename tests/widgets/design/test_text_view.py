@@ -92,7 +92,7 @@ def test_a_huge_text_can_be_edited_while_it_is_still_being_drawn(qtbot, view):
 
 
 def test_any_edits_keep_the_text_and_its_picture_in_step(qtbot, view, monkeypatch):
-    monkeypatch.setattr(lines, "LONGEST_LINE", 200)
+    monkeypatch.setattr(lines, "LONGEST_LINE", 250)
     monkeypatch.setattr(text_view, "_SLICE", 150)
     places = st.floats(0, 1)
 
