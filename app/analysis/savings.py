@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cachewright.app.analysis.cache_map import cache_map
 from cachewright.app.analysis.compare import Comparison, Row, compare, traffic_of
-from cachewright.app.analysis.engine import shared_counter
+from cachewright.app.analysis.engine import routes_of, shared_counter
 from cachewright.app.analysis.map_rows import CacheMap, View
 from cachewright.app.analysis.optimizing import Change, optimize
 from cachewright.app.analysis.savings_changes import changes_between, moved_blocks
@@ -16,7 +16,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.edits import with_baseline
 from cachewright.app.layout.traffic import Traffic
-from cachewright.app.traffic.bill import Month, monthly_bill
+from cachewright.app.traffic.bill import Bill, Month, monthly_bill
 
 HITS_IN_LOW_CASE = 0.75  # of those expected, unless the provider's own rules allow fewer
 MONTHS = 12
@@ -28,6 +28,7 @@ class Outlook:
 
     row: Row  # the improved layout, as `compare` prices it, with today's as its baseline
     low: Month | None  # the improved layout if hits disappoint
+    low_today: Month | None  # they would disappoint today's layout too
 
     @property
     def today(self) -> Cost | None:
@@ -43,21 +44,31 @@ class Outlook:
         known = self.row.uncached_cost is not None
         return self.row.bill.uncached.cost if self.row.bill and known else None
 
-    def saving(self, against: Cost | None) -> "Saving | None":
-        """Both ends of the range are measured from the same expected bill."""
-        whole, cost, span = total(against), self.row.cost, self.row.cost_range
-        if whole is None or cost is None or span is None:
+    @property
+    def gain(self) -> "Saving | None":
+        """Against today."""
+        best = self.row.baseline.low.cost if self.row.baseline else None
+        return self._against(self.today, self.low_today.cost if self.low_today else None, best)
+
+    @property
+    def saving(self) -> "Saving | None":
+        """Against no caching."""
+        return self._against(self.uncached, self.uncached, self.uncached)
+
+    def _against(self, usual: Cost | None, low: Cost | None, best: Cost | None) -> "Saving | None":
+        whole, cost, span = total(usual), self.row.cost, self.row.cost_range
+        if whole is None or cost is None or span is None or self.low is None:
             return None
-        worst = total(self.low.cost) if self.low else None
-        return Saving(whole - cost, whole - max(worst or 0, span[1]), whole - span[0], whole)
+        in_low_case = (total(low) or whole) - (self.low.cost.total or cost)
+        return Saving(whole - cost, in_low_case, (total(best) or whole) - span[0], whole)
 
 
 class Saving(NamedTuple):
     """USD a month. Negative where the improved layout costs more."""
 
     expected: float
-    low: float
-    high: float
+    low: float  # in the low case, which can cost today's layout more than the improved one
+    best: float  # with the most hits
     of: float
 
     @property
@@ -134,7 +145,7 @@ def savings_story(layout: Layout, target_id: str | None = None, title: str | Non
         priced or changes_between(today, after),
         moved_blocks(today, after),
         {view: cache_map(after, view) for view in View},
-        {view: cache_map(today, view) for view in (View.REPEAT, View.OTHER_USER)},
+        {view: cache_map(today, view) for view in View},
         (*saved_proofs(today, after), *predicted_proof(today, after)),
     )
 
@@ -151,13 +162,20 @@ def what_if(focused: Layout, calls_per_day: float, hit_rate: float | None) -> Ou
 
 
 def _outlook(layout: Layout, row: Row, traffic: Traffic, simulated: Row | None = None) -> Outlook:
-    if row.cost is None or not row.bill or not row.route:
-        return Outlook(row, None)
-    fewer = traffic.with_measured(row.target.id, row.bill.hit_rate * HITS_IN_LOW_CASE)
-    stressed = monthly_bill(layout, row.route, shared_counter(), fewer).expected
+    if row.cost is None or not row.bill:
+        return Outlook(row, None, None)
+    after, low_today = _only(layout, row.target.id), None
+    if after.baseline and row.baseline and row.baseline_cost is not None:
+        low_today = _low_case(after.baseline, traffic, row.baseline, row.baseline.high)
     fewest = ((simulated or row).bill or row.bill).high
-    cases = row.bill.expected, stressed, fewest
-    return Outlook(row, max(cases, key=lambda month: month.cost.total or 0))
+    return Outlook(row, _low_case(after, traffic, row.bill, fewest), low_today)
+
+
+def _low_case(layout: Layout, traffic: Traffic, bill: Bill, fewest: Month) -> Month:
+    (route,) = routes_of(layout)
+    fewer = traffic.with_measured(route.target.id, bill.hit_rate * HITS_IN_LOW_CASE)
+    stressed = monthly_bill(layout, route, shared_counter(), fewer).expected
+    return max(bill.expected, stressed, fewest, key=lambda month: month.cost.total or 0)
 
 
 def _only(layout: Layout, target_id: str) -> Layout:

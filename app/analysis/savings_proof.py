@@ -9,6 +9,7 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 from cachewright.app.analysis.experiment import preview_experiment, saved_layout
+from cachewright.app.analysis.savings_changes import changes_between, moved_blocks
 from cachewright.app.calls.history import load_runs
 from cachewright.app.calls.runs import Call, Experiment, Run, Status, Trial
 from cachewright.app.calls.summary import TargetSummary, summarize
@@ -62,7 +63,7 @@ class Proof:
         return f"{self.evidence} of {when.day} {when:%B %Y, %H:%M}"
 
 
-def prompt_of(layout: Layout) -> object:
+def _prompt_of(layout: Layout) -> object:
     """Equal for two layouts that send the same thing."""
     sent = (b for b in layout.blocks if b.enabled)
     blocks = tuple(replace(b, id="", name="", pinned=False, link=None) for b in sent)
@@ -70,9 +71,11 @@ def prompt_of(layout: Layout) -> object:
 
 
 def experiment_for(today: Layout, after: Layout) -> tuple[Layout, Experiment]:
-    same = prompt_of(today) == prompt_of(after) and today.targets == after.targets
-    trial = Trial.REPEAT if same else Trial.BEFORE_AFTER
-    return replace(after, baseline=today), Experiment(trial, _CALLS)
+    """Warming ahead of a burst shows only in calls that are sent at once."""
+    changes, layout = changes_between(today, after), replace(after, baseline=today)
+    if after.targets[0].prewarm > today.targets[0].prewarm and not moved_blocks(today, after):
+        return layout, Experiment(Trial.FAN_OUT, _CALLS - 1)
+    return layout, Experiment(Trial.BEFORE_AFTER if changes else Trial.REPEAT, _CALLS)
 
 
 def predicted_proof(today: Layout, after: Layout) -> Iterator[Proof]:
@@ -104,13 +107,13 @@ def _subject(run: Run, today: Layout, after: Layout) -> str | None:
         tested = _tested(run.id)
     except UserError:
         return None
-    sent, was, now = prompt_of(tested), prompt_of(today), prompt_of(after)
+    sent, was, now = _prompt_of(tested), _prompt_of(today), _prompt_of(after)
     if run.experiment.trial is Trial.BEFORE_AFTER:
-        against = prompt_of(tested.baseline or tested)
+        against = _prompt_of(tested.baseline or tested)
         return _BOTH if (against, sent) == (was, now) else None
     if sent not in (was, now):
         return None
-    if was == now and today.targets == after.targets:
+    if not changes_between(today, after):
         return "this layout"
     settings = [(target.mode, target.lifetime) for target in (*after.targets, *tested.targets)]
     improved = settings[0] in settings[1:] if was == now else sent == now

@@ -137,6 +137,7 @@ def _arithmetic(story: Story) -> Iterator[Table]:
         "No caching": row.bill and outlook.uncached and row.bill.uncached,
         "Today": row.baseline and outlook.today and row.baseline.expected,
         "After": row.bill and outlook.after and row.bill.expected,
+        "Today, low case": outlook.low_today,
         "After, low case": outlook.low,
     }
     for title, month in months.items():
@@ -149,7 +150,7 @@ def _arithmetic(story: Story) -> Iterator[Table]:
             *((c.label, c.working, _cents(c.charge.amount if c.charge else None)) for c in charges),
             ("Total", "", _cents(month.cost.total)),
         ]
-        notes = [words.LOW_CASE] * title.endswith("low case")
+        notes = [words.LOW_CASE] * (title == "After, low case")
         yield Table(title, ("Item", "Working", "Result"), rows, notes, 2, True)
     sums = [
         (
@@ -158,8 +159,8 @@ def _arithmetic(story: Story) -> Iterator[Table]:
             _cents(saving.expected),
             _cents(saving.expected * MONTHS),
         )
-        for name, cost in (("today", outlook.today), ("no caching", outlook.uncached))
-        if (saving := outlook.saving(cost))
+        for name, saving in (("today", outlook.gain), ("no caching", outlook.saving))
+        if saving
     ]
     rounding = ["Sums are made before rounding. The CSV form of this report has every digit."]
     if sums:
@@ -183,11 +184,11 @@ def as_csv(story: Story) -> bytes:
             "monthly_cost_after": total(each.after),
             "monthly_cost_after_low": low,
             "monthly_cost_after_high": high,
-            "monthly_cost_in_low_case": total(each.low.cost) if each.low else None,
+            "monthly_cost_after_in_low_case": total(each.low.cost) if each.low else None,
         }
-        for name, cost in (("before", each.today), ("uncached", each.uncached)):
-            saving = each.saving(cost)
+        for name, saving in (("before", each.gain), ("uncached", each.saving)):
             record[f"monthly_saving_against_{name}"] = saving and saving.expected
+            record[f"low_case_saving_against_{name}"] = saving and saving.low
             record[f"yearly_saving_against_{name}"] = saving and saving.expected * MONTHS
         record |= {
             "after_is": "the optimizer's layout" if story.proposed else "the layout as it stands",

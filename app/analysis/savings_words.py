@@ -32,7 +32,7 @@ def long_date(day: date) -> str:
 
 
 def headline(outlook: Outlook) -> str:
-    gain, saving = outlook.saving(outlook.today), outlook.saving(outlook.uncached)
+    gain, saving = outlook.gain, outlook.saving
     if saving is None:
         return f"The cost on {outlook.row.label} is unknown"
     if gain and gain.sign < 0:
@@ -46,7 +46,7 @@ def headline(outlook: Outlook) -> str:
 
 def verdict(outlook: Outlook) -> str:
     """The sentence under the headline."""
-    gain, saving = outlook.saving(outlook.today), outlook.saving(outlook.uncached)
+    gain, saving = outlook.gain, outlook.saving
     if saving is None:
         return outlook.row.problem or "No price is known for this model."
     bill = money(outlook.row.cost)
@@ -61,17 +61,15 @@ def verdict(outlook: Outlook) -> str:
 
 def main_saving(outlook: Outlook) -> tuple[Saving | None, str]:
     """The saving that the headline gives, and what it is measured against."""
-    gain = outlook.saving(outlook.today)
-    return (
-        (gain, "today") if gain and gain.sign else (outlook.saving(outlook.uncached), "no caching")
-    )
+    gain = outlook.gain
+    return (gain, "today") if gain and gain.sign else (outlook.saving, "no caching")
 
 
 def saving_tiles(outlook: Outlook) -> list[Tile]:
     """Against today, and against no caching."""
     tiles = []
-    for name, cost in (("today", outlook.today), ("no caching", outlook.uncached)):
-        if (saving := outlook.saving(cost)) is None:
+    for name, saving in (("today", outlook.gain), ("no caching", outlook.saving)):
+        if saving is None:
             tiles.append(Tile(f"Saved against {name}", "unknown", "", "muted"))
             continue
         amount = saving.expected * (-1 if saving.sign < 0 else 1)
@@ -99,10 +97,12 @@ def low_tile(outlook: Outlook) -> Tile:
 
 def saving_range(outlook: Outlook) -> str:
     saving, _ = main_saving(outlook)
-    if saving is None or saving.sign <= 0 or money(saving.low) == money(saving.high):
+    if saving is None or saving.sign <= 0:
         return ""
-    low, high = money(saving.low), money(saving.high)
-    return f"The saving ranges from {low} a month in the low case to {high} at best."
+    cases = saving.low, saving.expected, saving.best
+    low, high = money(min(cases)), money(max(cases))
+    ranges = f"With fewer or more cache hits, the saving ranges from {low} to {high} a month."
+    return "" if low == high else ranges
 
 
 def basis(story: Story) -> str:
@@ -190,15 +190,20 @@ def proof_lead(proof: Proof) -> str:
     return f"Real calls with {proof.subject}, as reported by {proof.model}.{ending}"
 
 
+def _both(*figures: str) -> str:
+    return " → ".join(dict.fromkeys(figures))
+
+
 def proof_tiles(proof: Proof) -> list[Tile]:
     """Time to first token is only ever a measurement."""
     summary, timed = proof.summary, "Time to first token"
     predicted, was, now = percent(summary.predicted_hit_rate), summary.reference, summary.improved
     if not proof.measured:
+        unsure = any(call.forecast.read_low < call.forecast.read_high for call in proof.calls)
         repeats = {call.arm: call.forecast.cost for call in proof.calls if not call.opens}
-        costs = " → ".join(money(cost and cost * 1_000) for cost in repeats.values())
+        costs = _both(*(money(cost and cost * 1_000) for cost in repeats.values()))
         return [
-            Tile("Read from the cache", predicted, "Predicted, on repeat calls"),
+            Tile("Read from the cache", predicted, "Predicted" + ", not guaranteed" * unsure),
             Tile(
                 "Input cost of 1,000 repeats",
                 costs,
@@ -206,14 +211,12 @@ def proof_tiles(proof: Proof) -> list[Tile]:
             ),
             Tile(timed, "Not measured", "Only real calls can show it", "muted"),
         ]
-    costs = " → ".join(
-        money(g.cost.median * 1_000) if g.cost else median_cost(g) for g in (was, now)
-    )
-    first, later = (seconds(g.first_token.median if g.first_token else None) for g in (was, now))
+    costs = _both(*(money(g.cost.median * 1_000) if g.cost else median_cost(g) for g in (was, now)))
+    times = _both(*(seconds(g.first_token.median if g.first_token else None) for g in (was, now)))
     claim = f"{percent(summary.faster_by)} sooner" if summary.faster_by else "no gain is proven"
     sides = f"{was.name} → {now.name.lower()}"
     return [
         Tile("Read from the cache", hit_rate(now), f"Predicted: {predicted}"),
         Tile("Cost of 1,000 such calls", costs, sides),
-        Tile(timed, f"{first} → {later}", f"Measured; {claim}"),
+        Tile(timed, times, f"Measured; {claim}"),
     ]

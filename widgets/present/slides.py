@@ -227,7 +227,7 @@ def _what_if(canvas: Canvas, scene: Scene) -> None:
     for box, value, usual in sliders:
         canvas.text(box.translated(0, -38), value, 24, bold=True)
         canvas.text(box.translated(0, -37), usual, 18, "muted", right=True)
-    bars.paint_bars(canvas, _line(280, 206), bars.bill_bars(outlook))
+    bars.paint_bars(canvas, _line(274, 214), bars.bill_bars(outlook))
     _tiles(canvas, _line(496, 116), [*words.saving_tiles(outlook), words.low_tile(outlook)])
     caution = "This hit rate is above the expected one, and may be out of reach." if hopeful else ""
     _foot(canvas, scene, f"Predicted. {words.LOW_CASE}", caution)

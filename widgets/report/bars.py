@@ -48,19 +48,23 @@ def cost_bar(label: str, cost: Cost | None, *, strong: bool = False) -> Bar:
 
 
 def bill_bars(outlook: Outlook) -> list[Bar]:
-    return [
+    """Today's low case is shown only where it differs, and a saving is measured from it."""
+    bars = [
         cost_bar("No caching", outlook.uncached),
         cost_bar("Today", outlook.today),
         cost_bar("After", outlook.after, strong=True),
-        cost_bar("After, low case", outlook.low.cost if outlook.low else None),
     ]
+    if outlook.low_today and outlook.gain and outlook.gain.sign:
+        low = cost_bar("Today, low case", outlook.low_today.cost)
+        bars += [low] * (low.value != bars[1].value)
+    return [*bars, cost_bar("After, low case", outlook.low.cost if outlook.low else None)]
 
 
 def ranking_bars(story: Story) -> list[Bar]:
     """The cheapest, and always the one that the story is about."""
     bars = []
     for outlook in story.outlooks:
-        row, saving = outlook.row, outlook.saving(outlook.uncached)
+        row, saving = outlook.row, outlook.saving
         bar = cost_bar(row.label, outlook.after, strong=row.target.id == story.target_id)
         if saving is None or not (span := row.cost_range):
             refused = not row.bill or row.bill.refusal or row.fits_context is False
@@ -107,7 +111,7 @@ def paint_bars(
     size, thick = round(min(max(step * 0.44, 17), 26)), min(step * 0.66, 52)
     small = round(max(size * 0.8, 16))
     names = max((width_of(bar.label, size, bold=True) for bar in bars), default=0)
-    names = min(names + 1, box.width() * 0.3)
+    names = min(names + 1, box.width() * 0.34)
     left = box.x() + names + size
     scale = scale or max((bar.reach for bar in bars), default=0) or 1
     words = max(
@@ -136,7 +140,7 @@ def paint_bars(
             canvas.text(line.adjusted(used + 12 * bool(used), 0, 0, 0), bar.detail, small, "muted")
     if legend:
         top = box.y() + len(bars) * step + _LEGEND_HEIGHT - 28
-        present = [color for color in PARTS if any(color in bar.parts for bar in bars)]
+        present = [color for color in PARTS if any(b.parts.get(color, 0) * unit > 1 for b in bars)]
         needed = sum(width_of(PARTS[color], 17) + 50 for color in present)
         x = max(min(left, box.right() - needed), box.x())
         for color in present:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainterPath, QPen
 from cachewright.app.analysis.map_rows import CacheMap, Row, Span, State, View
 from cachewright.app.analysis.savings import Story
 from cachewright.app.core.wording import money, percent
+from cachewright.app.traffic.bill import Bill
 from cachewright.widgets.design.map_painter import paint_bar, paint_legend, state_color
 from cachewright.widgets.report.canvas import Canvas, ink, phase, width_of
 
@@ -54,13 +55,15 @@ def paint_stream(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
     canvas.text(legend.adjusted(width + 16, 0, 0, 0), "for 1,000 such calls", 17, "muted")
 
 
-def change_view(story: Story) -> View:
-    """The kind of call on which the change gains most from the cache."""
+def _typical(calls: dict[View, CacheMap], bill: Bill | None) -> CacheMap:
+    """The call most like the month's average. Where entries expire unread, that is a cold one."""
 
-    def read(shown: CacheMap) -> int:
-        return sum(span.tokens for span in shown.rows[0].spans if span.state is State.READ)
+    def distance(shown: CacheMap) -> float:
+        row = shown.rows[0]
+        read = sum(span.tokens for span in row.spans if span.state is State.READ)
+        return abs(read * row.hit_chance / max(row.tokens, 1) - bill.hit_rate) if bill else 0
 
-    return max(story.calls_today, key=lambda v: read(story.calls[v]) - read(story.calls_today[v]))
+    return min((calls[v] for v in (View.REPEAT, View.OTHER_USER, View.FIRST)), key=distance)
 
 
 def _places(row: Row, track: QRectF, scale: int) -> dict[str | None, tuple[QRectF, Span]]:
@@ -75,8 +78,8 @@ def _places(row: Row, track: QRectF, scale: int) -> dict[str | None, tuple[QRect
 
 def paint_change(canvas: Canvas, box: QRectF, story: Story, progress: float = 1) -> None:
     """One call today and after. The blocks travel from the upper bar to the lower."""
-    view, painter = change_view(story), canvas.painter
-    today, after = story.calls_today[view], story.calls[view]
+    row, painter = story.outlook.row, canvas.painter
+    today, after = _typical(story.calls_today, row.baseline), _typical(story.calls, row.bill)
     was, now = today.rows[0], after.rows[0]
     scale, landed = max(was.tokens, now.tokens), phase(progress, 0.55, 0.7)
     upper = QRectF(box.x() + 100, box.y(), box.width() - 100, _BAR)
@@ -106,8 +109,7 @@ def paint_change(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
             _arrow(canvas, starts[source][0], ends[block][0], name, along, upper)
     legend = QRectF(upper.x(), box.bottom() - 28, upper.width(), 28)
     paint_legend(painter, legend, 17)
-    shown = "One repeat call" if view is View.REPEAT else "One call by another user"
-    canvas.text(legend, shown, 17, "muted", right=True)
+    canvas.text(legend, "A typical call", 17, "muted", right=True)
 
 
 def _arrow(

@@ -60,7 +60,7 @@ def write_report(report: Report, path: Path) -> Story:
 def _charts(story: Story) -> dict[str, _Chart]:
     bills, ranked = bars.bill_bars(story.outlook), bars.ranking_bars(story)
     crowded = len(ranked) > 6
-    heights = (196, min(len(ranked) * 36, 372) + 44) if crowded else (244, len(ranked) * 46 + 44)
+    heights = (214, min(len(ranked) * 36, 372) + 44) if crowded else (264, len(ranked) * 46 + 44)
     return {
         "bills": _Chart(heights[0], lambda c, box: bars.paint_bars(c, box, bills)),
         "ranking": _Chart(heights[1], lambda c, box: bars.paint_bars(c, box, ranked)),

@@ -30,10 +30,12 @@ def tiny():
     return layout_of(Target(SONNET), text("rules", 10), question(), traffic=Traffic(5_000))
 
 
-def crowded():
-    """500 blocks and thirteen targets, all with long names."""
+def crowded(size=500):
+    """Many blocks and thirteen targets, all with long names."""
     name = "A name that goes on and on " * 8
-    blocks = tuple(Block(f"b{n}", f"{n} {name}", text=f"Rule {n} is a rule.") for n in range(499))
+    blocks = tuple(
+        Block(f"b{n}", f"{n} {name}", text=f"Rule {n}. " * (1_500 // size)) for n in range(size - 1)
+    )
     asked = Block("q", name, role=Role.USER, text="{{question}}")
     layout = pin_baseline(replace(wasteful(), title=name, blocks=(asked, *blocks[::-1])))
     targets = tuple(Target("gpt-4.1", name=f"{n} {name}") for n in range(13))

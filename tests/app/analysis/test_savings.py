@@ -7,10 +7,11 @@ from cachewright.app.analysis.compare import compare
 from cachewright.app.analysis.optimizing import optimize
 from cachewright.app.analysis.savings import savings_story, total, what_if
 from cachewright.app.analysis.savings_changes import changes_between
+from cachewright.app.calls.runs import Trial
 from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.layout.document import Block
 from cachewright.app.layout.edits import pin_baseline
-from cachewright.app.layout.traffic import Traffic
+from cachewright.app.layout.traffic import PRESETS, Traffic
 from tests.app.analysis.stories import SECRET, fixed, wasteful
 from tests.app.traffic.layouts import LONG, SHORT, SONNET, text
 
@@ -22,9 +23,9 @@ def test_with_no_baseline_before_is_the_layout_and_after_is_the_optimizers():
         target = outlook.row.target.id
         assert total(outlook.today) == compare(layout).row(target).cost
         assert total(outlook.after) == pytest.approx(optimize(layout).target(target).after)
-    saving = story.outlook.saving(story.outlook.today)
+    saving = story.outlook.gain
     assert sum(change.saving for change in story.changes) == pytest.approx(saving.expected)
-    assert 0 < saving.low < saving.expected <= saving.high
+    assert 0 < saving.low < saving.expected
 
 
 def test_a_measured_hit_rate_stays_with_the_layout_it_was_measured_on():
@@ -38,6 +39,18 @@ def test_a_measured_hit_rate_stays_with_the_layout_it_was_measured_on():
 def test_where_hits_are_not_guaranteed_the_low_case_has_none():
     outlook = savings_story(fixed(), "gpt-4.1").outlook
     assert outlook.low.cost.total == pytest.approx(total(outlook.uncached))
+
+
+def test_the_low_case_befalls_today_too():
+    same = savings_story(pin_baseline(fixed())).outlook
+    assert same.low.cost.total > total(same.after)
+    assert same.gain.low == pytest.approx(0)
+
+
+def test_warming_ahead_of_a_burst_is_proved_with_a_burst():
+    bursts = replace(fixed(), baseline=None, traffic=PRESETS["nightly-batch"])
+    warmed = replace(pin_baseline(bursts), targets=(Target(SONNET, prewarm=True),))
+    assert savings_story(warmed).proofs[-1].run.experiment.trial is Trial.FAN_OUT
 
 
 def test_a_change_for_the_worse_says_so():

@@ -84,7 +84,7 @@ def test_prompt_text_is_left_out_unless_asked_for(tmp_path, form):
         assert (SECRET in text_of(path)) is asked
 
 
-@pytest.mark.parametrize("layout", [fixed, crowded])
+@pytest.mark.parametrize("layout", [fixed, lambda: crowded(60)], ids=["usual", "crowded"])
 def test_the_first_page_stands_alone_and_the_appendix_is_whole(tmp_path, layout):
     story = write_report(Report(layout()), path := tmp_path / "r.pdf")
     first, *rest = pdf_pages(path)
