@@ -157,8 +157,8 @@ def _finding_lines(finding: Finding, requests: int) -> list[str]:
     details = [finding.message]
     if excerpt := finding.excerpt:
         if excerpt.was is not None:
-            details.append(f"Was: {excerpt.before}[{excerpt.was}]{excerpt.after}")
-        details.append(f"Now: {excerpt.before}[{excerpt.now}]{excerpt.after}")
+            details.append(f"Was: {excerpt.before}[{excerpt.was or '∅'}]{excerpt.after}")
+        details.append(f"Now: {excerpt.before}[{excerpt.now or '∅'}]{excerpt.after}")
     if requests:
         count = f"{finding.requests:,} of {plural(requests, 'request')}"
         details.append(f"Seen: in {count}, as on line {finding.lines[-1]:,}, at {finding.where}")

@@ -5,8 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSpinBox, QTextEdit, QTreeWidget
 
+from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.layout.document import Layout
-from cachewright.app.layout.edits import update_block
+from cachewright.app.layout.edits import add_target, update_block
 from cachewright.app.layout.examples import read_example
 from cachewright.widgets.findings.cards import FindingCard
 from cachewright.widgets.findings.panel import FindingsPanel
@@ -94,6 +95,12 @@ def test_each_state_without_cards_says_why(window, panel):
     ):
         load(window, layout)
         assert (said in shown_text(panel), cards(panel)) == (True, [])
+
+
+def test_one_wrongly_set_up_target_does_not_stop_the_others(window, panel):
+    window.session.edit("Add", add_target, Target("gpt-5.5", mode=CacheMode.EXPLICIT))
+    settle(window)
+    assert cards(panel)[0] == "variable-in-prefix"
 
 
 def test_the_two_minute_job(window):
