@@ -38,6 +38,7 @@ _MEANT_AS_A_REQUEST = re.compile(
     re.DOTALL,
 )
 _ROW_WITH_A_TIME = re.compile(r'(?:^|[,;\t])\s?"?\d[\d/.:T Z+-]{1,40}(?:[AP]M|UTC)?"?(?:[,;\t]|$)')
+_PROBLEMS_SHOWN = 20
 _TIME_COLUMN = re.compile(r"(?i)time|seconds|_at\b")
 
 
@@ -50,6 +51,11 @@ class Imported:
     notes: tuple[str, ...] = ()
     content: Content | None = None
     arrivals: Arrivals | None = None
+
+    def bad_lines(self, file: str) -> list[str]:
+        more = len(self.problems) - _PROBLEMS_SHOWN
+        shown = [f"{file}: {problem}" for problem in self.problems[:_PROBLEMS_SHOWN]]
+        return [*shown, f"And {plural(more, 'more bad line')}."] if more > 0 else shown
 
 
 def import_source(source: Source, name: str, choices: Choices | None = None) -> Imported:

@@ -1,12 +1,13 @@
 """Whatever a command or the window is given as FILE."""
 
 import sys
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import decode
+from cachewright.app.core.wording import printable
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.examples import EXAMPLE_PREFIX, read_example
 from cachewright.app.layout.file import (
@@ -43,8 +44,7 @@ def read_source(source: str) -> Layout | Path | bytes:
     """For commands: a layout, or else the file or standard input for an importer to read."""
     if names_layout(source):
         opened = open_document(source)
-        for problem in opened.link_problems.values():
-            print(problem, file=sys.stderr)
+        tell(opened.link_problems.values())
         return opened.layout
     if source != "-":
         return Path(source)
@@ -64,4 +64,15 @@ def open_layout(source: str) -> Layout:
     from cachewright.app.analysis.importing import import_source
 
     imported = import_source(content, "standard input" if source == "-" else Path(source).name)
-    return imported.candidates[0].layout
+    main, *others = imported.candidates
+    tell([*imported.bad_lines(source), *imported.notes, *main.notes])
+    if others:
+        tell(
+            [f"Using the commonest of {len(others) + 1} prompts. `import --pick` chooses another."]
+        )
+    return main.layout
+
+
+def tell(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        print(printable(sentence), file=sys.stderr)

@@ -101,7 +101,9 @@ def _listing(
 ) -> Listing | None:
     """The platform's own price if it lists one, or else the maker's, which then says so."""
     seller = _SELLERS.get(platform)
-    if seller and (listing := prices.find(seller, model_id.removeprefix("openrouter/"), day)):
+    # An ARN ends in the id of the model or inference profile, which carries the region.
+    sold_as = model_id.rpartition("/")[2] if model_id.startswith("arn:") else model_id
+    if seller and (listing := prices.find(seller, sold_as.removeprefix("openrouter/"), day)):
         return listing
     if book is None:
         return None

@@ -11,11 +11,11 @@ from cachewright.app.advice.findings import Finding, Severity
 from cachewright.app.analysis.check_jobs import Checked
 from cachewright.app.analysis.check_log import check_log
 from cachewright.app.analysis.opening import open_layout, read_source
-from cachewright.app.cli.output import JsonFlag, print_json, printable, terminal_progress
+from cachewright.app.cli.output import JsonFlag, print_json, terminal_progress
 from cachewright.app.cli.targets import ModelsOption, with_models
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Json
-from cachewright.app.core.wording import money, percent, plural, tokens
+from cachewright.app.core.wording import money, percent, plural, printable, tokens
 from cachewright.app.importers.problems import NoRequests
 from cachewright.app.layout.document import Layout
 

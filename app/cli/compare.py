@@ -7,16 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cachewright.app.cli.output import (
-    JsonFlag,
-    print_json,
-    print_table,
-    printable,
-    terminal_progress,
-)
+from cachewright.app.cli.output import JsonFlag, print_json, print_table, terminal_progress
 from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.wording import money, percent, tokens
+from cachewright.app.core.wording import money, percent, printable, tokens
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.traffic import PRESETS
 

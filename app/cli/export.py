@@ -9,12 +9,12 @@ import typer
 
 from cachewright.app.analysis.exporting import export
 from cachewright.app.analysis.opening import open_layout
-from cachewright.app.cli.output import printable
 from cachewright.app.cli.targets import FileArgument, with_models
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import write_atomically
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode
+from cachewright.app.core.wording import printable
 from cachewright.app.exporters.formats import Format
 
 

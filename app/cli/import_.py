@@ -1,28 +1,19 @@
 """cachewright import: a layout from requests, code, a log or prompt text."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cachewright.app.analysis.importing import Imported, import_source
-from cachewright.app.analysis.opening import read_source
-from cachewright.app.cli.output import (
-    JsonFlag,
-    print_json,
-    print_table,
-    printable,
-    terminal_progress,
-)
+from cachewright.app.analysis.opening import read_source, tell
+from cachewright.app.cli.output import JsonFlag, print_json, print_table, terminal_progress
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.wording import plural
+from cachewright.app.core.wording import plural, printable
 from cachewright.app.importers.content import Choices
 from cachewright.app.importers.logs import Candidate
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.file import SUFFIX, dump_layout, is_layout_file, write_layout
-
-_PROBLEMS_SHOWN = 20
 
 
 def command(
@@ -65,10 +56,7 @@ def command(
     if not force and _would_lose(output, chosen.layout):
         raise UserError(f"{output} exists. Choose another name, or add --force to replace it.")
     write_layout(chosen.layout, output)
-    for problem in imported.problems[:_PROBLEMS_SHOWN]:
-        print(printable(f"{file}: {problem}"), file=sys.stderr)
-    if (more := len(imported.problems) - _PROBLEMS_SHOWN) > 0:
-        print(f"And {plural(more, 'more bad line')}.", file=sys.stderr)
+    tell(imported.bad_lines(file))
     (_print_row if as_json else _print_summary)(imported, chosen, output)
 
 

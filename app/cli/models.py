@@ -9,8 +9,9 @@ import typer
 from cachewright.app.catalog.model import Model
 from cachewright.app.catalog.registry import load_catalog, today
 from cachewright.app.catalog.wording import COLUMNS, cells, sources
-from cachewright.app.cli.output import JsonFlag, print_json, print_table, printable
+from cachewright.app.cli.output import JsonFlag, print_json, print_table
 from cachewright.app.core.request import Json
+from cachewright.app.core.wording import printable
 
 IdsArgument = Annotated[
     list[str] | None, typer.Argument(help="Show what these ids resolve to, in any spelling.")

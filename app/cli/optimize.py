@@ -14,15 +14,9 @@ from cachewright.app.cli.compare import (
     VolumeOption,
     with_traffic,
 )
-from cachewright.app.cli.output import (
-    JsonFlag,
-    print_json,
-    print_table,
-    printable,
-    terminal_progress,
-)
+from cachewright.app.cli.output import JsonFlag, print_json, print_table, terminal_progress
 from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
-from cachewright.app.core.wording import money
+from cachewright.app.core.wording import money, printable
 
 if TYPE_CHECKING:
     from cachewright.app.analysis.optimizing import Tuned

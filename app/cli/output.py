@@ -11,10 +11,10 @@ import orjson
 import typer
 
 from cachewright.app.core.progress import listening
+from cachewright.app.core.wording import printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FIGURE = re.compile(r"[≈−+$-]*\d|unknown$|not reported$|[–-]?$")
 _PROGRESS_SECONDS = 0.2
 _CLEAR_LINE = "\r\x1b[K"
@@ -24,11 +24,6 @@ def print_json(row: Mapping[str, Any]) -> None:
     sys.stdout.flush()
     sys.stdout.buffer.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
     sys.stdout.buffer.flush()
-
-
-def printable(text: object) -> str:
-    """Text from a file must not be able to drive the terminal."""
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -10,16 +10,10 @@ import typer
 from cachewright.app.analysis.opening import read_source
 from cachewright.app.analysis.predict import Prediction, predict_layout, predict_log
 from cachewright.app.cache.outcome import Case
-from cachewright.app.cli.output import (
-    JsonFlag,
-    print_json,
-    print_table,
-    printable,
-    terminal_progress,
-)
+from cachewright.app.cli.output import JsonFlag, print_json, print_table, terminal_progress
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Json
-from cachewright.app.core.wording import money, tokens
+from cachewright.app.core.wording import money, printable, tokens
 from cachewright.app.importers.problems import Problem
 from cachewright.app.layout.document import Layout
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cachewright.app.analysis.opening import open_layout
+from cachewright.app.analysis.opening import names_layout, open_layout
 from cachewright.app.analysis.savings_report import Report, form_of
 from cachewright.app.cli.compare import (
     ArrivalsOption,
@@ -15,8 +15,9 @@ from cachewright.app.cli.compare import (
     VolumeOption,
     with_traffic,
 )
-from cachewright.app.cli.output import printable, terminal_progress
+from cachewright.app.cli.output import terminal_progress
 from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
+from cachewright.app.core.wording import printable
 
 
 def command(
@@ -25,7 +26,9 @@ def command(
     output: Annotated[
         Path, typer.Option("--output", "-o", help="A name that ends in .html, .pdf or .csv.")
     ],
-    title: Annotated[str | None, typer.Option(help="Else the layout's own.")] = None,
+    title: Annotated[
+        str | None, typer.Option(help="Else the layout's own, or the file's name.")
+    ] = None,
     model: ModelsOption = None,
     preset: PresetOption = None,
     calls_per_day: VolumeOption = None,
@@ -39,6 +42,8 @@ def command(
     from cachewright.app.analysis import savings_words as words
 
     form_of(output)
+    if not names_layout(file):  # an import's own title is the prompt's opening words
+        title = title or ("Imported prompt" if file == "-" else Path(file).stem)
     with terminal_progress():
         layout = with_models(open_layout(file), model)
         layout = with_traffic(layout, preset, calls_per_day, arrivals, batch=batch)

@@ -10,18 +10,19 @@ from typing import Annotated
 import typer
 
 from cachewright.app.analysis.experiment import clean_up, plan_experiment
+from cachewright.app.analysis.experiment_setup import reach_of_routes, unreachable
 from cachewright.app.analysis.opening import open_layout
 from cachewright.app.calls.addresses import place_of
-from cachewright.app.calls.exports import call_row
+from cachewright.app.calls.exports import call_row, target_row
 from cachewright.app.calls.keys import Grants
 from cachewright.app.calls.running import carry_out
 from cachewright.app.calls.runs import Experiment, Plan, Run, Status, Trial
-from cachewright.app.cli.output import JsonFlag, print_json, printable, terminal_progress
-from cachewright.app.cli.send_text import closing_lines, cost_lines, print_results
+from cachewright.app.cli.output import JsonFlag, print_json, terminal_progress
+from cachewright.app.cli.send_text import closing_line, cost_lines, print_results
 from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Api
-from cachewright.app.core.wording import duration
+from cachewright.app.core.wording import duration, printable
 
 _USUAL = Experiment()
 Option = typer.Option
@@ -31,10 +32,12 @@ def command(
     file: FileArgument,
     models: ModelsOption = None,
     api: Annotated[Api | None, Option(help="Default: the model's own API.")] = None,
-    base_url: Annotated[str | None, Option(help="Send the calls, and your key, here.")] = None,
-    endpoint: Annotated[str | None, Option(help="A preset, or one of your endpoints.")] = None,
+    base_url: Annotated[str | None, Option(help="Call here, with the endpoint's key.")] = None,
+    endpoint: Annotated[
+        str | None, Option(help="OpenRouter, Bedrock, vLLM... or your own.")
+    ] = None,
     experiment: Annotated[Trial, Option(help="What to test.")] = _USUAL.trial,
-    calls: Annotated[int, Option(help="Calls in each arm.")] = _USUAL.calls,
+    calls: Annotated[int, Option(help="Calls to a target, on each side compared.")] = _USUAL.calls,
     rounds: Annotated[int, Option(help="Times to run it, each from cold.")] = _USUAL.rounds,
     wait: Annotated[
         float, Option(help="Seconds that a lifetime probe waits.")
@@ -63,20 +66,27 @@ def command(
     tidied = clean_up(grants)
     _tell(*tidied.news, *tidied.problems)
     with terminal_progress():
-        plan = plan_experiment(layout, settings)
-    if not plan.run.calls:
-        raise UserError(plan.run.columns[0].problem)
-    _tell(*cost_lines(plan.run, yes))
+        planned = plan_experiment(layout, settings)
+    if not planned.run.calls:
+        raise UserError(planned.run.columns[0].problem)
+    reaches = reach_of_routes([column.route for column in planned.run.columns], grants)
+    plan = planned.skipping(unreachable(planned.run, reaches))
+    _tell(*cost_lines(planned.run, plan.run, reaches, yes))
     if plan.run.over_cap:
         raise UserError(f"{plan.run.over_cap} Nothing was sent. Raise it with --max-cost.")
     if not yes:
-        _confirm()
+        _confirm(plan.run)
+    skipped = [column for column in plan.run.columns if column.problem]
+    for column in skipped if as_json else ():
+        print_json(target_row(column.route) | {"error": column.problem, "possibly_billed": False})
+    if not plan.run.calls:
+        _tell("Nothing was sent.")
+        raise typer.Exit(1)
     run = _send(plan, grants, as_json)
     if not as_json:
         print_results(run)
-    _tell(*run.warnings, *closing_lines(run))
-    unsent = any(call.status is not Status.DONE for call in run.calls)
-    raise typer.Exit(int(unsent or any(column.problem for column in run.columns)))
+    _tell(*run.warnings, closing_line(run))
+    raise typer.Exit(int(bool(skipped) or any(c.status is not Status.DONE for c in run.calls)))
 
 
 def _tell(*lines: str) -> None:
@@ -84,7 +94,9 @@ def _tell(*lines: str) -> None:
         print(printable(line), file=sys.stderr, flush=True)
 
 
-def _confirm() -> None:
+def _confirm(run: Run) -> None:
+    if not run.calls:
+        raise UserError("Nothing was sent, since no target can be reached.")
     if not sys.stdin.isatty():
         raise UserError("Nothing was sent. Add --yes to agree to this cost.")
     print("Send these calls? [y/N] ", end="", file=sys.stderr, flush=True)
@@ -94,18 +106,18 @@ def _confirm() -> None:
 
 def _send(plan: Plan, grants: Grants, as_json: bool) -> Run:
     seen = [call.status for call in plan.run.calls]
-    for column in plan.run.columns:
-        if column.problem and as_json:
-            print_json({"model": column.route.target.model, "error": column.problem})
 
     def show(run: Run) -> None:
         for number, call in enumerate(run.calls):
             if call.status is not seen[number]:
                 seen[number] = call.status
+                label = run.columns[call.column].route.label
                 if call.status is Status.WAITING:
-                    _tell(f"{run.columns[call.column].route.label}: waiting {duration(call.wait)}.")
+                    _tell(f"{label}: waiting {duration(call.wait)}.")
                 elif as_json and call.ended:
                     print_json(call_row(run, call))
+                elif call.status is Status.SENDING and not as_json and sys.stderr.isatty():
+                    _tell(f"{label}: sending {run.name_of(call)}…")
 
     # Ctrl+C cancels in good order: the record is closed and the cache objects are deleted.
     stop = threading.Event()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cachewright.app.calls.addresses import address_for
+from cachewright.app.analysis.experiment_setup import Reach
 from cachewright.app.calls.runs import Call, Run, Status
 from cachewright.app.calls.summary import (
     hit_rate,
@@ -13,22 +13,21 @@ from cachewright.app.calls.summary import (
     summarize,
     timing,
 )
-from cachewright.app.cli.output import print_table, printable
-from cachewright.app.core.errors import UserError
-from cachewright.app.core.wording import money, plural
+from cachewright.app.cli.output import print_table
+from cachewright.app.core.wording import money, plural, printable
 
 _HEADERS = ("Target", "Call", "Tokens", "Input", "Read", "Written", "Plain", "First token", "Cost")
 
 
-def cost_lines(run: Run, agreed: bool) -> Iterator[str]:
-    yield f"{run.name}: {plural(len(run.calls), 'call')}, {run.worst_case()}."
-    for index, column in enumerate(run.columns):
-        try:
-            where = f" at {address_for(column.route).place}"
-        except UserError:
-            where = ""  # said as that target's error
-        calls = f"{plural(len(run.calls_in(index)), 'call')}, {run.worst_case(index)}."
-        yield f"  {column.route.label}{where}: {column.problem or calls}"
+def cost_lines(planned: Run, run: Run, reaches: list[Reach], agreed: bool) -> Iterator[str]:
+    """`run` is the part of `planned` that can be sent."""
+    yield f"{run.name}: {run.extent()}."
+    for index, (column, reach) in enumerate(zip(run.columns, reaches, strict=True)):
+        if column.problem:
+            extent = f" ({planned.extent(index)})" if planned.calls_in(index) else ""
+            yield f"  {column.route.label}: skipped{extent}. {column.problem}"
+        else:
+            yield f"  {column.route.label}: {run.extent(index)} · {reach.way}"
     yield from run.notes
     yield from run.cost_warnings
     if run.unpriced and agreed:
@@ -61,9 +60,7 @@ def print_results(run: Run) -> None:
         print(printable("\n  ".join([f"\n{target.label}", *filter(None, lines)])))
 
 
-def closing_lines(run: Run) -> Iterator[str]:
+def closing_line(run: Run) -> str:
     summary = summarize(run)
-    yield (
-        f"{run.ending}: {summary.finished_calls} of {plural(len(run.calls), 'call')} answered."
-        f" Cost: {summary.spent}."
-    )
+    answered = f"{summary.finished_calls} of {plural(len(run.calls), 'call')} answered"
+    return f"{run.ending}: {answered}. Cost: {summary.spent}."

@@ -1,5 +1,9 @@
 """Figures as the window, the commands and the report all write them."""
 
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
 
 def money(usd: float | None) -> str:
     """Whole dollars from $1,000, cents from $0.10, and three significant digits below that."""
@@ -32,3 +36,8 @@ def duration(seconds: float) -> str:
         if seconds >= size:
             return plural(round(seconds / size, 1), unit)
     return plural(round(seconds, 1), "second")
+
+
+def printable(text: object) -> str:
+    """Text from a file must not be able to drive the terminal."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))

@@ -35,7 +35,7 @@ def write_picture(widget: QWidget, path: Path) -> None:
     if path.suffix.lower() == ".svg":
         from PySide6.QtSvg import QSvgGenerator
 
-        svg = QSvgGenerator()
+        svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default has no clipping
         svg.setOutputDevice(buffer)
         svg.setSize(widget.size())
         svg.setViewBox(widget.rect())
