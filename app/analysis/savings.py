@@ -86,7 +86,7 @@ class Story:
     title: str
     made: date
     layout: Layout  # the improved one, with today's as its baseline
-    proposed: bool  # by the optimizer, since no baseline was pinned
+    proposed: bool  # by the optimizer, since no baseline differs from the layout
     comparison: Comparison
     outlooks: tuple[Outlook, ...]  # ranked
     target_id: str  # the one that the headline is about
@@ -125,8 +125,8 @@ def savings_story(layout: Layout, target_id: str | None = None, title: str | Non
         target_id = next((id_ for id_ in ids if standing.row(id_).cost is not None), ids[0])
     assert target_id is not None
     improved, priced = layout, tuple[Change, ...]()
-    if not layout.baseline:
-        optimized = optimize(layout)
+    if proposed := _is_unchanged(layout):
+        optimized = optimize(replace(layout, baseline=None))
         improved, first = with_baseline(optimized.layout), optimized.targets[0]
         # Its savings add up to the headline only on its own target, and from a predicted bill.
         priced = first.changes if first.target_id == target_id and not first.measured else ()
@@ -138,7 +138,7 @@ def savings_story(layout: Layout, target_id: str | None = None, title: str | Non
         title or layout.title,
         date.today(),
         improved,
-        layout.baseline is None,
+        proposed,
         comparison,
         tuple(_outlook(improved, row, comparison.traffic) for row in comparison.rows),
         target_id,
@@ -148,6 +148,12 @@ def savings_story(layout: Layout, target_id: str | None = None, title: str | Non
         {view: cache_map(today, view) for view in View},
         (*saved_proofs(today, after), *predicted_proof(today, after)),
     )
+
+
+def _is_unchanged(layout: Layout) -> bool:
+    """An import pins what it read, so a baseline alone does not mean that there is a change."""
+    each = (_only(layout, target.id) for target in layout.targets)
+    return not any(one.baseline and changes_between(one.baseline, one) for one in each)
 
 
 def what_if(focused: Layout, calls_per_day: float, hit_rate: float | None) -> Outlook:

@@ -200,4 +200,4 @@ def as_csv(story: Story) -> bytes:
     writer = csv.DictWriter(text := io.StringIO(), records[0])
     writer.writeheader()
     writer.writerows(records)
-    return text.getvalue().encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
+    return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel it is UTF-8

@@ -15,7 +15,7 @@ LOW_CASE = (
     " provider’s rules allow if that costs more."
 )
 NOTHING_CHANGED = (  # by whether the optimizer was asked
-    "Nothing has changed since the baseline was pinned.",
+    "Nothing has changed on this model since the baseline was pinned.",
     "The optimizer found no cheaper layout than today’s.",
 )
 
@@ -41,7 +41,7 @@ def headline(outlook: Outlook) -> str:
         return f"The change saves {money(gain.expected)} a month"
     if saving.sign > 0:
         return f"Caching {'already ' * bool(gain)}saves {money(saving.expected)} a month"
-    return "Caching does not pay here"
+    return "Caching does not pay for this layout"
 
 
 def verdict(outlook: Outlook) -> str:

@@ -41,9 +41,8 @@ def save_report(parent: QWidget, session: Session, target_id: str | None = None)
         field.setAccessibleName(name)
         fields.addRow(name, field)
     about = (
-        "It compares the pinned baseline with the layout as it stands."
-        if layout.baseline
-        else "No baseline is pinned, so it compares this layout with the optimizer’s."
+        "It shows what your changes since the baseline save. If there are none, it shows what the"
+        " optimizer’s would save."
     )
     save = button("Save…", dialog.accept, "primary")
     buttons = row(STRETCH, button("Cancel", dialog.reject), save)

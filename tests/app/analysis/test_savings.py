@@ -16,8 +16,9 @@ from tests.app.analysis.stories import SECRET, fixed, wasteful
 from tests.app.traffic.layouts import LONG, SHORT, SONNET, text
 
 
-def test_with_no_baseline_before_is_the_layout_and_after_is_the_optimizers():
-    story = savings_story(layout := wasteful())
+@pytest.mark.parametrize("layout", [wasteful(), pin_baseline(wasteful())], ids=["none", "same"])
+def test_with_no_other_baseline_before_is_the_layout_and_after_is_the_optimizers(layout):
+    story = savings_story(layout)
     assert story.proposed and story.moved == {"clock": "clock"}
     for outlook in story.outlooks:
         target = outlook.row.target.id
@@ -42,7 +43,9 @@ def test_where_hits_are_not_guaranteed_the_low_case_has_none():
 
 
 def test_the_low_case_befalls_today_too():
-    same = savings_story(pin_baseline(fixed())).outlook
+    layout = pin_baseline(fixed())
+    other = replace(layout.targets[1], mode=CacheMode.OFF)
+    same = savings_story(replace(layout, targets=(layout.targets[0], other))).outlook
     assert same.low.cost.total > total(same.after)
     assert same.gain.low == pytest.approx(0)
 

@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import subprocess
 import sys
@@ -109,6 +110,16 @@ def test_measured_calls_are_reported_without_what_the_provider_said(tmp_path):
     write_report(Report(fixed()), path := tmp_path / "r.html")
     text = Page(path).text
     assert "Saved run of" in text and "First token" in text and SECRET not in text
+
+
+def test_a_bare_request_is_optimized_and_its_words_are_not_the_title(tmp_path, capsys):
+    body = {"model": "claude-sonnet-4-6", "system": f"{SECRET} rules. " * 900, "max_tokens": 9}
+    body["messages"] = [{"role": "user", "content": "Hello"}]
+    (source := tmp_path / "request.json").write_text(json.dumps(body))
+    with pytest.raises(SystemExit):
+        main(["report", str(source), "-o", str(tmp_path / "r.html")])
+    assert "The change saves" in capsys.readouterr().out
+    assert SECRET not in Page(tmp_path / "r.html").text.lower()
 
 
 def test_an_unknown_form_is_refused(tmp_path):
