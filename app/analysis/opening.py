@@ -68,7 +68,7 @@ def open_layout(source: str) -> Layout:
     tell([*imported.bad_lines(source), *imported.notes, *main.notes])
     if others:
         tell(
-            [f"Using the commonest of {len(others) + 1} prompts. `import --pick` chooses another."]
+            [f"Using the commonest of {len(others) + 1} prompts; see import --pick."]
         )
     return main.layout
 
