@@ -8,7 +8,7 @@ from cachewright.app.layout.document import Block, Layout
 from cachewright.app.layout.traffic import Traffic
 from cachewright.app.tokens.counter import Counter
 
-_WORK_TO_IMPROVE, _WORK_TO_SIMPLIFY, _WORK_IN_ALL = 230_000, 80_000, 500_000  # see Tuner
+_WORK_TO_IMPROVE, _WORK_TO_SIMPLIFY, _WORK_IN_ALL = 200_000, 60_000, 450_000  # see Tuner
 _HOPELESS = 1.3  # times the best cost: a closer look at its settings would not close the gap
 
 
@@ -42,7 +42,8 @@ class OrderSearch:
         )
         plain = Plan(), self._orders.stable_first(split=False)
         plan = self._improved(min(self._orders.starts(), key=self._cost))
-        rivals = [each for each in plain if self._cost(each) <= self._cost(plan) * _HOPELESS]
+        close = self._cost(plan) * (_HOPELESS if self._work < _WORK_TO_IMPROVE else 1)
+        rivals = [each for each in plain if self._cost(each) <= close]
         least = min(self._cost(each, thorough=True) for each in (*rivals, plan))
         limit = max(min(least * (1 + NEGLIGIBLE), bound), least) * (1 + 1e-12)
         plan = next(each for each in (*plain, plan) if self._cost(each) <= limit)
@@ -79,6 +80,7 @@ class OrderSearch:
         for other in self._orders.simpler(plan):
             if self._work > until:
                 break
-            if self._tuned(other) is not self._tuned(plan) and self._cost(other) <= limit:
+            differs = other.front != plan.front or self._tuned(other) is not self._tuned(plan)
+            if differs and self._cost(other) <= limit:
                 return self._simplified(other, limit, until)
         return plan

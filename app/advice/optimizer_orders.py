@@ -118,8 +118,7 @@ class Orders:
 
     def simpler(self, plan: Plan) -> Iterator[Plan]:
         """Each undoes some of its changes."""
-        for kept in range(len(plan.front)):
-            yield plan._replace(front=plan.front[:kept])
+        yield plan._replace(front=plan.front[:-1])
         for pace in sorted(plan.late):
             yield plan._replace(late=plan.late - {pace})
         for block_id in self._pieces:

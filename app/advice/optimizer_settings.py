@@ -18,7 +18,7 @@ from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.layout.document import Block, Breakpoint, Kind, Layout, Role
 from cachewright.app.layout.parts import conversation_of
 from cachewright.app.layout.traffic import DAY, Traffic
-from cachewright.app.layout.variables import Changes
+from cachewright.app.layout.variables import Changes, Rate
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.traffic.bill import Bill, bill_of
 from cachewright.app.traffic.sharing import cold_call
@@ -28,8 +28,9 @@ from cachewright.app.traffic.template import MarkableTemplate, Template, templat
 SHORT, LONG = Lifetime
 NEGLIGIBLE = 0.004  # of the bill: a smaller saving is not worth a change
 OBJECT_SECONDS = (300, 3_600, DAY, 60, 120, 600, 900, 1_800, 7_200, 10_800, 21_600, 43_200)
+_OWN = Rate(Changes.CONVERSATION).speed
 # Work is counted, not timed, so that results repeat. A million is about two seconds.
-_QUICK_WORK, _THOROUGH_WORK = 22_000, 170_000
+_QUICK_WORK, _THOROUGH_WORK = 22_000, 130_000
 
 Marks = tuple[tuple[str, Lifetime], ...]  # block ids, in the order they are sent
 
@@ -170,13 +171,15 @@ class Tuner:
     def _find_places(self) -> Iterator[str]:
         """A breakpoint is only ever best just before something new starts to change."""
         seen: set[tuple[int, int]] = set()
-        in_turn = False
+        in_turn = passing = False
         for at, block in enumerate(self._blocks):
             pace = pace_of(self.layout, block)
             opens = block.kind is Kind.CONVERSATION
-            if at and (in_turn or opens or not seen.issuperset(pace)):
+            ends_kept = in_turn and block.this_turn_only and not passing
+            if at and (ends_kept if in_turn else opens or not seen.issuperset(pace)):
                 yield from self._at_or_before(at - 1)
-            in_turn = in_turn or opens
+            yield from [block.id] * opens
+            in_turn, passing = in_turn or opens, passing or ends_kept
             if PER_REQUEST in pace and not in_turn:
                 return
             seen.update(pace)
@@ -211,9 +214,12 @@ class Tuner:
         ends = list(accumulate(len(block.text) for block in self._blocks))
         sizes = pairwise([0, *(ends[self._position[place]] for place in self._places)])
         runs = {place: end - start for place, (start, end) in zip(self._places, sizes, strict=True)}
-        kept = takewhile(lambda block: not block.this_turn_only, self._blocks)
-        runs |= {block.id: ends[-1] for block in list(kept)[-1:] if block.id in runs}
-        longest = sorted(runs, key=runs.__getitem__)[-MOST_MARKERS:]
+        if conversation_of(self.layout):  # one at the end serves all that is a conversation's own
+            own = (b.id for b in self._blocks if self.layout.rate_of(b).speed >= _OWN)
+            runs |= dict.fromkeys(runs.keys() & set(own), 0)
+            kept = list(takewhile(lambda block: not block.this_turn_only, self._blocks))
+            runs |= {block.id: ends[-1] for block in kept[-1:] if block.id in runs}
+        longest = sorted(filter(runs.get, runs), key=runs.__getitem__)[-MOST_MARKERS:]
         target = replace(self._target(CacheMode.EXPLICIT), prewarm=self._may_prewarm)
         for chosen in (longest, *([place] for place in self._places[: None if singly else 1])):
             for lifetime in self._lifetimes:

@@ -44,8 +44,8 @@ def order_steps(before: Layout, arranged: Arranged) -> Iterator[tuple[Said, Layo
     after, split, sources = arranged
     if sources:
         sentences, cautions = [], []
-        for source_id, ids in groupby(sources, sources.__getitem__):
-            source, pieces = before.block(source_id), [split.block(each) for each in ids]
+        for source_id, new in groupby(sources, sources.__getitem__):
+            source, pieces = before.block(source_id), [split.block(each) for each in new]
             names = _listed(f"{{{{{name}}}}}" for piece in pieces for name in piece.variable_names)
             sentences.append(
                 f"Splits the text around {names} off “{source.name}”, as {_names(pieces)}."

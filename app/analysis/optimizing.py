@@ -137,7 +137,7 @@ def _with_setting(layout: Layout, tuner: Tuner, setting: Setting) -> Layout:
             continue
         layout = set_breakpoint(layout, block.id, lifetime)
         for other in layout.targets[1:]:
-            own = block.breakpoint and block.breakpoint.lifetime_on(other.id)
+            own = block.breakpoint.lifetime_on(other.id) if block.breakpoint else None
             layout = set_breakpoint(layout, block.id, own, other.id)
     return layout if setting == tuner.current else update_target(layout, target.id, target)
 

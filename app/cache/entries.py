@@ -49,8 +49,23 @@ class Entries(dict[int, Entry]):
         return entry
 
 
+_MOST_CHAINS = 32
+_chains: dict[int, tuple[Prefix, tuple[list[int], list[int]]]] = {}
+
+
 def chain(prefix: Prefix) -> tuple[list[int], list[int]]:
-    """For each segment, a key for everything up to its end, and the tokens in that."""
+    """For each segment, a key for everything up to its end, and the tokens in that.
+
+    A simulation plays each prefix many times, so the lists are remembered: do not change them.
+    """
+    if (known := _chains.get(id(prefix))) is None:
+        if len(_chains) >= _MOST_CHAINS:
+            _chains.clear()
+        known = _chains[id(prefix)] = prefix, _chain(prefix)  # holding it keeps its id its own
+    return known[1]
+
+
+def _chain(prefix: Prefix) -> tuple[list[int], list[int]]:
     keys, sizes = [], []
     key = size = 0
     section = -1

@@ -214,7 +214,7 @@ class Board(QWidget):
     def _explain(self) -> None:
         if self.comparison and (selected := self._selected):
             best = self.best.target(selected.target.id) if self.best else None
-            where, assumptions = self.ranking.column, self._session.layout.assumptions
+            where, assumptions = self.ranking.current_column, self._session.layout.assumptions
             offer = "Use this setting" if where is Column.BEST and best and best.changes else ""
             sums = workings(self.comparison, selected, where, best, assumptions)
             if sums and show_arithmetic(self, sums, offer):

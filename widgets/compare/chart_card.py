@@ -37,7 +37,7 @@ class ChartCard(Card):
         self._switch.chosen.connect(self._choose)
         self.title.hide()
         self.header.insertWidget(0, self._switch)
-        self._pictures = {
+        self._pictures: dict[str, Callable[[Chart], object]] = {
             "Copy as picture": copy_picture,
             "Save as PNG…": partial(save_picture, name="chart", kind="png"),
             "Save as SVG…": partial(save_picture, name="chart", kind="svg"),
@@ -126,7 +126,8 @@ class ChartCard(Card):
         painters: tuple[Callable[[Chart, Any, Row], str | None], ...]
         painters = plots.breakdown, plots.by_rate, plots.calls, plots.lifetimes
         self.chart.wipe()
-        if (caption := painters[which](self.chart, figures, selected)) is None:
+        caption: str | None = painters[which](self.chart, figures, selected)
+        if caption is None:
             self._tell(selected.problem or "There is no cost to draw.")
             return
         self._message.hide()

@@ -35,7 +35,9 @@ def show_arithmetic(parent: QWidget, sums: Sequence[Arithmetic], offer: str = ""
 
 
 def _sum(arithmetic: Arithmetic) -> QWidget:
-    grid = QGridLayout(horizontalSpacing=18, verticalSpacing=6)
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(18)
+    grid.setVerticalSpacing(6)
     grid.setColumnStretch(1, 1)
     for number, line in enumerate(arithmetic.lines, 1):
         last = number == len(arithmetic.lines)

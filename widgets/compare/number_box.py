@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QDoubleSpinBox
 
 class NumberBox(QDoubleSpinBox):
     def __init__(self, least: float, most: float, *, whole: bool = False, suffix: str = "") -> None:
-        super().__init__(decimals=0 if whole else 2, keyboardTracking=False, suffix=suffix)
+        super().__init__(decimals=0 if whole else 2, suffix=suffix)
+        self.setKeyboardTracking(False)
         self.setLocale(QLocale(QLocale.Language.English))
         self.setRange(least, most)
         self.setMinimumWidth(96)

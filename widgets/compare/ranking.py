@@ -52,14 +52,14 @@ class Ranking(QTableWidget):
             header.setTextAlignment(_Align.AlignRight if at else _Align.AlignLeft)
             self.setHorizontalHeaderItem(at, header)
         self.currentCellChanged.connect(self._moved)
-        self.cellClicked.connect(lambda _, at: at and self.opened.emit())
+        self.cellClicked.connect(lambda _, at: self.opened.emit() if at else None)
 
     @property
     def selected(self) -> Row | None:
         return self.rows[self.currentRow()] if 0 <= self.currentRow() < len(self.rows) else None
 
     @property
-    def column(self) -> Column:
+    def current_column(self) -> Column:
         return _COLUMNS[self.currentColumn()]
 
     def show_rows(self, rows: Sequence[Row], best: Optimized | None, first: str = "") -> None:

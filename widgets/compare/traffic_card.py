@@ -1,6 +1,7 @@
 """Who calls and when, as plain controls."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -61,10 +62,12 @@ class TrafficCard(Card):
         self._preset.setAccessibleName("Traffic preset")
         self._preset.setFixedWidth(140)
         self.header.addWidget(self._preset)
-        self._volume = QSlider(Qt.Orientation.Horizontal, maximum=_STEPS_PER_TENFOLD * _TENFOLDS)
+        self._volume = QSlider(Qt.Orientation.Horizontal)
+        self._volume.setMaximum(_STEPS_PER_TENFOLD * _TENFOLDS)
         self._volume.setAccessibleName("Volume")
         self._window = NumberBox(1, LIMITS["turns"][1], whole=True)
-        self._grid = QGridLayout(verticalSpacing=5, horizontalSpacing=6)
+        self._grid = QGridLayout()
+        self._grid.setSpacing(5)
         self._grid.setColumnStretch(0, 1)
         self._boxes: dict[str, NumberBox] = {}
         for field, (name, says) in _NUMBERS.items():
@@ -92,7 +95,7 @@ class TrafficCard(Card):
             button("Assumptions…", self._edit_assumptions, "link"),
             spacing=0,
         )
-        self.body.addWidget(scrolling(column(self._grid, self._batch, STRETCH)), 1)
+        self.body.addWidget(scrolling(column(self._grid, row(self._batch, STRETCH), STRETCH)), 1)
         self.body.addWidget(self._recording)
         self.body.addLayout(links)
 
@@ -105,7 +108,7 @@ class TrafficCard(Card):
 
     def commands(self) -> list[Action]:
         entries = [(name, partial(self._use_preset, key)) for key, name in PRESET_NAMES.items()]
-        others = (
+        others: tuple[tuple[str, Callable[[], object]], ...] = (
             ("Load arrival times…", self._choose_arrivals),
             ("Remove the arrival times", self._drop_arrivals),
             ("Switch batch prices", self._switch_batch),

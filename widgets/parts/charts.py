@@ -127,4 +127,9 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
 
     def paint_picture(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        dots = [item for item in self.scene().items() if isinstance(item, pg.ScatterPlotItem)]
+        for item in dots:  # or they are drawn from small bitmaps
+            item.setExportMode(True, {"antialias": True})
         self.scene().render(painter, QRectF(self.rect()), self.range)
+        for item in dots:
+            item.setExportMode(False)

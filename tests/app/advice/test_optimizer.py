@@ -111,8 +111,8 @@ def test_stable_text_in_each_turn_goes_ahead_of_the_conversation():
     assert order(result) == ["rules", "manual", "chat", "question"]
 
 
-def test_a_move_that_saves_nothing_is_not_made():
-    result = optimized(RULES, CLOCK, text("name", 3, "user"), question())
+def test_a_move_that_saves_next_to_nothing_is_not_made():
+    result = optimized(RULES, CLOCK, text("name", 3, "user"), question(), traffic=Traffic())
     assert order(result) == ["rules", "clock", "name", "question"]
 
 
