@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from cachewright.app.analysis.worker import Worker
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import write_atomically
 from cachewright.app.core.folders import data_folder
@@ -41,6 +42,7 @@ class Recovery(QObject):
         self._lock = _lock(self._copy)
         self._lock.tryLock(0)
         self._writer = ThreadPoolExecutor(1)
+        self._dumper = Worker()  # YAML holds the GIL, for several frames on a long prompt
         self._problem = ""
         self._timer = QTimer(self, singleShot=True, interval=_INTERVAL_MS)
         self._timer.timeout.connect(self._keep)
@@ -95,6 +97,7 @@ class Recovery(QObject):
         self._timer.stop()
         self._writer.submit(self._write, None, None)
         self._writer.shutdown()
+        self._dumper.stop()
         self._lock.unlock()
 
     def _schedule(self) -> None:
@@ -111,7 +114,8 @@ class Recovery(QObject):
                 self._copy.unlink(missing_ok=True)
             else:
                 comment = f"{_ORIGIN}{json.dumps(origin and str(origin))}\n"
-                write_atomically(self._copy, (comment + dump_layout(layout)).encode())
+                text = self._dumper.run(dump_layout, (layout,), lambda *_: None)
+                write_atomically(self._copy, (comment + text).encode())
         except (UserError, OSError) as error:
             if layout and str(error) != self._problem:
                 self._problem = str(error)
