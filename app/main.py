@@ -27,9 +27,15 @@ COMMANDS = {
 
 
 def _open_window(request: "WindowRequest") -> int:
+    from cachewright.app.analysis.worker import Worker
+
+    # They load the engine while this process loads Qt.
+    workers = Worker("cachewright.app.analysis.cache_map"), Worker("cachewright.app.analysis.check")
+    for worker in workers:
+        worker.start()
     from cachewright.widgets.launch import launch
 
-    return launch(request.source, request.page, request.screenshot, request.theme, request.size)
+    return launch(workers, *request)
 
 
 def _write_report(report: "Report", path: Path) -> "Story":

@@ -69,6 +69,7 @@ def application(*, offscreen: bool) -> QApplication:
 
 
 def launch(
+    workers: tuple[Worker, Worker],
     source: str | None,
     page: str | None,
     screenshot: Path | None,
@@ -76,7 +77,7 @@ def launch(
     size: tuple[int, int] | None,
 ) -> int:
     app = application(offscreen=screenshot is not None)
-    window = Window(Worker(), Worker(), theme)
+    window = Window(*workers, theme)
     try:
         if screenshot:
             window.setFixedSize(*size or (1440, 900))
@@ -98,8 +99,6 @@ def launch(
 
 def _start(window: Window, source: str | None, page: str) -> None:
     session = window.session
-    session.jobs.warm_up()
-    session.live.warm_up()
     window.setWindowIcon(icon("cachewright"))
     window.page("design")
     window.show_page(page)
@@ -116,8 +115,6 @@ def _start(window: Window, source: str | None, page: str) -> None:
 
 def _take_picture(window: Window, source: str, page: str, picture: Path) -> None:
     session = window.session
-    session.live.warm_up()
-    session.jobs.warm_up()
     if names_layout(source):
         opened = open_document(source)
         session.replace_document(opened.layout, path=opened.path, saved=True)

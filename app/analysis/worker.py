@@ -1,13 +1,16 @@
 """A process that runs jobs one at a time. Counting holds the GIL, so a thread would not do."""
 
 import multiprocessing
+import os
 import pickle
 import signal
+import sys
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from ctypes import c_bool
+from importlib import import_module
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -16,6 +19,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.progress import Cancelled, Listener, listening
 
 _PROGRESS_SECONDS = 0.1
+_NICENESS = 5  # the window comes first when cores are few
 _SPAWN = multiprocessing.get_context("spawn")
 
 
@@ -27,8 +31,13 @@ class JobCrashed(Exception):
     """A bug in a job. The message is the worker's traceback."""
 
 
-def _serve(connection: Connection, cancelled: c_bool) -> None:
+def _serve(connection: Connection, cancelled: c_bool, preload: str | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's spare threads would only spin
+    if preload:
+        import_module(preload)
     told = 0.0
 
     def listen(fraction: float, doing: str) -> None:
@@ -57,7 +66,8 @@ def _serve(connection: Connection, cancelled: c_bool) -> None:
 class Worker:
     """`run` blocks its thread; `cancel` and `stop` may be called from another."""
 
-    def __init__(self) -> None:
+    def __init__(self, preload: str | None = None) -> None:
+        self._preload = preload
         self._cancelled = _SPAWN.RawValue(c_bool)
         self._process: BaseProcess | None = None
 
@@ -65,7 +75,8 @@ class Worker:
         if self._process and self._process.is_alive():
             return
         self._connection, theirs = _SPAWN.Pipe()
-        process = _SPAWN.Process(target=_serve, args=(theirs, self._cancelled), daemon=True)
+        arguments = theirs, self._cancelled, self._preload
+        process = _SPAWN.Process(target=_serve, args=arguments, daemon=True)
         process.start()
         theirs.close()
         self._process = process
