@@ -9,21 +9,19 @@ from cachewright.app.core.request import Request
 from cachewright.app.importers.gateways import CLIPPED, CLIPPED_NOTE
 from cachewright.app.importers.pasted import Remarks
 
-_STANDARD = (None, "auto", "default", "standard", "standard_only")
 _SERVER_TOOLS = ("web_search", "web_fetch", "code_execution", "tool_search", "mcp_toolset")
 
 
 def caveats(request: Request, played: Played) -> Iterator[str]:
-    body, model, outcome = request.body, played.route.model, played.outcome
+    model, outcome = played.route.model, played.outcome
     if played.model_assumed:
         yield "No model is named, so this one stands in."
     if model.mechanism is Mechanism.LONGEST_PREFIX:
         yield "This model's cache rules are unknown, so a plain prefix cache is assumed."
     if model.context_window and outcome.input_tokens > model.context_window:
         yield f"It is longer than the model's context window of {model.context_window:,} tokens."
-    for name in ("service_tier", "serviceTier", "speed"):
-        if body.get(name) not in _STANDARD:
-            yield f"Priced at standard rates, which its {name} changes."
+    for name in request.repricing:
+        yield f"Priced at standard rates, which its {name} changes."
     if outcome.created:
         yield "The cost includes creating and storing its cache object."
     if request.batch and outcome.read:

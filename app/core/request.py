@@ -29,6 +29,13 @@ class Request:
     line: int = 0
     batch: bool = False  # a line of a batch file, billed at batch rates
 
+    @property
+    def repricing(self) -> list[str]:
+        """Its options that take it off the standard rates."""
+        options = ("service_tier", "serviceTier", "speed")
+        standard = (None, "auto", "default", "standard", "standard_only")
+        return [name for name in options if self.body.get(name) not in standard]
+
 
 def spell_path(path: BodyPath) -> str:
     """As a programmer would write it: messages[2].content[0]."""
