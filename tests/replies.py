@@ -134,6 +134,7 @@ class Answer:
         usage = _given(
             promptTokenCount=self.tokens,
             cachedContentTokenCount=self.read or None,
+            promptTokensDetails=None if self.read is None else [{"tokenCount": self.tokens}],
             candidatesTokenCount=self.output,
         )
         first, last = self._halves

@@ -10,6 +10,7 @@ from cachewright.app.calls import ledger
 from cachewright.app.calls.addresses import Address, address_for, address_of
 from cachewright.app.calls.keys import Grants, KeyState, Source, find_key, is_approved
 from cachewright.app.calls.ledger import CacheObject
+from cachewright.app.calls.runs import Run
 from cachewright.app.catalog.model import Route
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
@@ -33,6 +34,11 @@ class Reach:
     model: str = ""  # one that the layout calls there
     approved: bool = False
 
+    @property
+    def way(self) -> str:
+        """Where a call goes and with which key."""
+        return f"{self.address.place} · {self.state.says}" if self.address else self.state.says
+
 
 def _reach(name: str, find: Callable[[], Address], grants: Grants, model: str = "") -> Reach:
     try:
@@ -45,6 +51,13 @@ def _reach(name: str, find: Callable[[], Address], grants: Grants, model: str = 
 
 def reach_of_routes(routes: list[Route], grants: Grants) -> list[Reach]:
     return [_reach(r.endpoint, partial(address_for, r), grants, r.model.id) for r in routes]
+
+
+def unreachable(run: Run, reaches: list[Reach]) -> dict[int, str]:
+    """Why, for each column that has calls and no way to send them."""
+    return {
+        n: r.state.says for n, r in enumerate(reaches) if run.calls_in(n) and not r.state.usable
+    }
 
 
 def reach_of_endpoints(targets: tuple[Target, ...], grants: Grants) -> list[Reach]:

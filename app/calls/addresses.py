@@ -25,6 +25,10 @@ _REGION_VARIABLES = {
 }
 _PROJECT_VARIABLES = ("ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT")
 _VERSION = re.compile(r"(/v1(beta1?)?)?/*$")
+# People paste the whole address of a request, out of a curl command, as the base URL.
+_METHOD = re.compile(
+    r"(?<!/)/(messages|responses|chat/completions|interactions|models/[^/]+:\w+(\?alt=sse)?)/*$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +62,10 @@ class Address:
         return self.place == _PROVIDER_HOSTS[self.api]
 
     @property
+    def at_google(self) -> bool:
+        return self.host.endswith(".googleapis.com")
+
+    @property
     def loopback(self) -> bool:
         name = urlsplit(self.url).hostname or ""
         try:
@@ -77,7 +85,7 @@ class Address:
 
 def place_of(url: str) -> str:
     """What keys and approvals are bound to. The path counts: one gateway serves many accounts."""
-    return _VERSION.sub("", url, count=1)
+    return _VERSION.sub("", _METHOD.sub("", url), count=1)
 
 
 def first_set(variables: tuple[str, ...]) -> str | None:
@@ -105,7 +113,8 @@ def address_of(endpoint: Endpoint, api: Api, named_url: str | None = None) -> Ad
     home = endpoint.base_url or _usual_url(endpoint, api, region)
     if not (url := named_url or home):
         raise UserError(f"{endpoint.name} has no address. Give the target or endpoint a base URL.")
-    return Address(endpoint, api, url, place_of(url) == place_of(home or ""), region, project)
+    configured = place_of(url) == place_of(home or "")
+    return Address(endpoint, api, _METHOD.sub("", url), configured, region, project)
 
 
 def _usual_url(endpoint: Endpoint, api: Api, region: str | None) -> str | None:
@@ -128,4 +137,9 @@ def _usual_url(endpoint: Endpoint, api: Api, region: str | None) -> str | None:
 
 def address_for(route: Route) -> Address:
     endpoint = next((e for e in load_catalog().endpoints() if e.name == route.endpoint), ANY_SERVER)
+    if endpoint == ANY_SERVER and not route.target.base_url:
+        raise UserError(
+            f"“{route.target.model}” is not a known model, so it has no address."
+            " Check its name, or give it a base URL."
+        )
     return address_of(endpoint, route.api, route.target.base_url)

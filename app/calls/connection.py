@@ -13,12 +13,16 @@ import orjson
 
 from cachewright.app.calls.addresses import Address
 from cachewright.app.calls.failures import CallFailed, quoted, refused
-from cachewright.app.calls.keys import Grants, key_for
+from cachewright.app.calls.keys import NO_KEY, Grants, key_for
 from cachewright.app.calls.sdks import requester
 from cachewright.app.core.request import Json
 from cachewright.app.core.wording import duration
 
 _CONNECT_SECONDS = 15
+_WAYS = (
+    "None was sent. Add one or approve the host under Keys and endpoints, or give --base-url"
+    " with the --endpoint whose key it should get."
+)
 
 
 @dataclass(slots=True)
@@ -45,7 +49,7 @@ async def _watch(request: httpx2.Request) -> None:
 class Connection:
     def __init__(self, address: Address, grants: Grants, timeout: float = 30) -> None:
         key = key_for(address, grants)
-        self.address = address
+        self.address, self._keyless = address, key == NO_KEY
         self.timeout = timeout  # for the whole of each exchange
         self._http = httpx2.AsyncClient(
             follow_redirects=False,
@@ -95,6 +99,8 @@ class Connection:
         response: Any = getattr(error, "response", None)
         if isinstance(response, httpx2.Response) and not response.is_success:
             body = getattr(error, "body", None) or getattr(error, "details", None)
+            if response.status_code == 401 and self._keyless:
+                return CallFailed(f"{host} wants a key (HTTP 401){quoted(body)} {_WAYS}", 401)
             return refused(host, response.status_code, body, response.headers.get("retry-after"))
         if isinstance(error, TimeoutError):
             waited = duration(self.timeout)

@@ -28,7 +28,7 @@ def explain(
 def _cache_use(call: Call, reported: Usage, experiment: Experiment) -> str:
     forecast = call.forecast
     if reported.read is None:
-        return "This server does not report cache reads."
+        return "The server gave no count of cache reads."
     size, real_size = forecast.usage.input_tokens or 1, reported.input_tokens or 1
     share = reported.read / real_size
     if share > forecast.read_high / size + _SHARE_SLACK:
@@ -37,13 +37,12 @@ def _cache_use(call: Call, reported: Usage, experiment: Experiment) -> str:
         if call.opens and not experiment.start_cold:
             return "More was read than predicted: cold start is off, so it was warm already."
         return f"More was read than the provider's rules promise. {forecast.reason}".strip()
-    if share < forecast.read_low / size - _SHARE_SLACK:
+    if share < forecast.read_low / size - _SHARE_SLACK or (forecast.read_low and not share):
         if call.wait:
             return f"The entry did not last the wait of {duration(call.wait)}."
         return (
-            f"Less was read than predicted. {forecast.reason} So the cause is at the provider:"
-            " the entry was dropped, was not ready, is on another machine, or is under a higher"
-            " minimum than we know of."
+            f"Less was read than predicted. {forecast.reason} The prediction allows for that, so"
+            " the entry was dropped, not ready, on another machine, or under a higher minimum."
         )
     if share < (forecast.usage.read or 0) / size - _SHARE_SLACK:
         return "A miss, within the predicted range: this provider does not guarantee a hit."

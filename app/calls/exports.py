@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import orjson
 
 from cachewright.app.calls.runs import Call, Plan, Run, Status
+from cachewright.app.catalog.model import Route
 from cachewright.app.core.request import Json
 from cachewright.app.core.spreadsheet import text_cell
 from cachewright.app.core.usage import Usage
@@ -23,10 +24,13 @@ def _usage(usage: Usage | None) -> Json:
     return {key: n if n is None else round(n) for key, n in zip(_USAGE_KEYS, counts, strict=True)}
 
 
+def target_row(route: Route) -> Json:
+    return {"model": route.target.model, "target": route.label, "api": route.api}
+
+
 def call_row(run: Run, call: Call) -> Json:
     """A call that did not finish has `error` in place of figures."""
-    route, forecast = run.columns[call.column].route, call.forecast
-    row: Json = {"model": route.target.model, "target": route.label, "api": route.api}
+    row, forecast = target_row(run.columns[call.column].route), call.forecast
     row |= {"run": run.id, "round": call.round + 1, "arm": call.arm, "call": call.label}
     row["at"] = _iso(call.at)
     if call.status is not Status.DONE:

@@ -24,6 +24,7 @@ from cachewright.app.core.usage import Basis, Usage
 from cachewright.app.core.wording import tokens
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.file import dump_layout
+from cachewright.app.layout.measured import fingerprint
 from cachewright.app.layout.parts import conversation_of
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.wire.compile import prefix_of
@@ -52,7 +53,7 @@ def plan_run(layout: Layout, experiment: Experiment, counter: Counter) -> Plan:
     if not any(block.enabled for block in layout.blocks):
         raise UserError("There is nothing to send. Add a block on the Design page.")
     if not layout.targets:
-        raise UserError("There is nowhere to send it. Add a target first.")
+        raise UserError("There is nowhere to send it. Add a target, or tick one.")
     schedule = waves(layout, experiment)
     if sum(map(len, schedule)) * experiment.rounds > _MOST_A_TARGET:
         raise UserError(
@@ -64,7 +65,8 @@ def plan_run(layout: Layout, experiment: Experiment, counter: Counter) -> Plan:
         notes = _general_notes(layout, experiment, route)
         try:
             planned += list(_column(index, route, schedule, experiment, counter, notes))
-            columns.append(Column(route, tuple(dict.fromkeys(notes))))
+            prompt = fingerprint(layout, route.target.id)
+            columns.append(Column(route, tuple(dict.fromkeys(notes)), prompt=prompt))
         except UserError as error:
             columns.append(Column(route, problem=str(error)))
     run = Run(new_id(), layout.title, experiment, tuple(columns), tuple(p.call for p in planned))
@@ -116,6 +118,8 @@ def _column(
                 reason = _reason(step.layout, earlier.get(step.arm), prefix, outcome)
                 earlier[step.arm] = prefix
                 forecast = _forecast(own, prefix, outcome, limit, reason)
+                if _repricing(rendered.request):
+                    forecast = replace(forecast, incomplete=True)
                 place = index, step.arm, round_, step.label, number
                 call = Call(*place, step.opens, step.wait, forecast)
                 first = step.opens and not round_
@@ -174,8 +178,14 @@ def _call_notes(rendered: Rendered, prefix: Prefix, outcome: Outcome) -> Iterato
         yield f"Expect a refusal. {outcome.refusal.message}"
     if prefix.missing:
         yield f"Left out of the cost, since it cannot be counted: {'; '.join(prefix.missing)}."
+    for name in _repricing(rendered.request):
+        yield f"Costs are shown at standard rates, which its {name} changes."
     if rendered.request.cache_object:
         yield "A Gemini cache object is made for this run, and deleted when the run ends."
+
+
+def _repricing(request: Request) -> list[str]:
+    return request.repricing + ["inference_geo"] * (request.body.get("inference_geo") == "us")
 
 
 def _forecast(route: Route, prefix: Prefix, outcome: Outcome, limit: int, reason: str) -> Forecast:

@@ -4,10 +4,10 @@ import os
 import re
 from typing import Any
 
-REMOVED = "[key removed]"
+from cachewright.app.core.key_shapes import KEY_SHAPED, REMOVED
+
 _SHORTEST_KEY = 8  # replacing anything shorter would mangle ordinary words
 _SECRET_VARIABLE = re.compile(r"(API_KEY|ADMIN_KEY|ACCESS_KEY|_TOKEN|TOKEN_BEDROCK)$")
-_KEY_SHAPED = re.compile(r"\b(?:sk-[\w*-]{20,}|AIza[\w-]{35}|ya29\.[\w.-]{20,})", re.ASCII)
 
 _seen: set[str] = set()
 
@@ -44,4 +44,4 @@ def _secrets() -> list[str]:
 def _without(secrets: list[str], text: str) -> str:
     for secret in secrets:
         text = text.replace(secret, REMOVED)
-    return _KEY_SHAPED.sub(REMOVED, text)
+    return KEY_SHAPED.sub(REMOVED, text)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from cachewright.app.calls.addresses import Address
 from cachewright.app.calls.explaining import explain
 from cachewright.app.calls.redaction import redact, redact_json
 from cachewright.app.calls.runs import Call, Experiment, Run, Status
@@ -30,11 +31,12 @@ def _received(exchange: Exchange) -> Json:
 def finished(
     call: Call,
     route: Route,
+    address: Address,
     exchange: Exchange,
     created: float,
     experiment: Experiment,
 ) -> Json:
-    usage = read_usage(route.api, exchange.reply.usage or {})
+    usage = read_usage(route.api, exchange.reply.usage or {}, third_party=not address.at_google)
     explanation = redact(explain(call, usage, exchange.reply.diagnostics, experiment))
     fields = _received(exchange) | {"status": Status.DONE, "explanation": explanation}
     if usage is None:

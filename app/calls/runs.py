@@ -1,5 +1,7 @@
 """An experiment, and the record of one run of it. Plain data, light enough for the window."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
@@ -8,11 +10,18 @@ from cachewright.app.catalog.model import Route
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Json, Request
 from cachewright.app.core.usage import Usage
-from cachewright.app.core.wording import money
+from cachewright.app.core.wording import money, plural
 
 MOST_CALLS = 50
 MOST_ROUNDS = 20
 LONGEST_WAIT = 86_400
+
+
+def _rounded_up(usd: float) -> str:
+    """A promised limit is never shown lower than it is."""
+    step = 1 if usd >= 1_000 else min(10 ** (math.floor(math.log10(usd or 1)) - 2), 0.01)
+    step = max(step, 0.01) if usd >= 0.1 else step
+    return money(math.ceil(round(usd / step, 6)) * step)
 
 
 class Trial(StrEnum):
@@ -78,7 +87,7 @@ class Forecast:
     cost: float | None  # of the input
     worst_cost: float | None  # nothing read, everything written, the whole output limit used
     estimated: bool = False
-    incomplete: bool = False  # part of the request cannot be counted, so is in neither cost
+    incomplete: bool = False  # something that is billed is in neither cost
     error: float = 0.0
     reason: str = ""  # why no more than this can be read, from our own comparison
 
@@ -117,6 +126,7 @@ class Column:
     notes: tuple[str, ...] = ()  # what the test changes in the request, and what it cannot know
     problem: str = ""  # why it has no calls
     storage_cost: float | None = 0.0  # of its Gemini cache objects, once they are deleted
+    prompt: str = ""  # the fingerprint of what was measured
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,8 +160,12 @@ class Run:
         priced = not self.unpriced if column is None else self.is_priced(column)
         worst = self.worst_cost(column)
         if priced:
-            return f"at most {money(worst)}"
-        return f"at most {money(worst)} plus an unknown amount" if worst else "price unknown"
+            return f"at most {_rounded_up(worst)}"
+        return f"at most {_rounded_up(worst)} plus an unknown amount" if worst else "price unknown"
+
+    def extent(self, column: int | None = None) -> str:
+        calls = self.calls if column is None else self.calls_in(column)
+        return f"{plural(len(calls), 'call')}, {self.worst_case(column)}"
 
     def is_priced(self, column: int) -> bool:
         return all(
@@ -207,6 +221,13 @@ class Run:
         changed = replace(self.columns[index], **fields)
         return replace(self, columns=(*self.columns[:index], changed, *self.columns[index + 1 :]))
 
+    def skipping(self, problems: Mapping[int, str]) -> Self:
+        """Without the calls of these columns, which say why."""
+        run = replace(self, calls=tuple(c for c in self.calls if c.column not in problems))
+        for index, problem in problems.items():
+            run = run.with_column(index, problem=problem, notes=())
+        return run
+
     def interrupted(self) -> Self:
         """As it must be read once its process has died."""
         run = replace(self, ending="Interrupted")
@@ -228,3 +249,13 @@ class Plan:
     layout_text: str
     # By call: the layout's own request, and the tokens that the cold-start tag adds to it.
     untagged: dict[int, tuple[Request, int]] = field(default_factory=dict)
+
+    def skipping(self, problems: Mapping[int, str]) -> Self:
+        """So that what is sent is what was agreed to, should a key turn up in between."""
+        kept = [n for n, call in enumerate(self.run.calls) if call.column not in problems]
+        return replace(
+            self,
+            run=self.run.skipping(problems),
+            requests=tuple(self.requests[n] for n in kept),
+            untagged={new: self.untagged[n] for new, n in enumerate(kept) if n in self.untagged},
+        )

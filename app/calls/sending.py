@@ -47,7 +47,7 @@ def as_sent(request: Request, address: Address) -> Json:
         body["stream_options"] = {**(body.get("stream_options") or {}), "include_usage": True}
     # Vertex refuses the field on this API, and Gemini's imitation of Chat Completions does too.
     refuses = (request.api is Api.GENERATE_CONTENT and address.platform == "vertex") or (
-        request.api is Api.CHAT and address.host.endswith("googleapis.com")
+        request.api is Api.CHAT and address.at_google
     )
     if request.api is not Api.MESSAGES and not refuses:
         body["store"] = False

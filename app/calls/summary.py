@@ -1,7 +1,7 @@
 """What a run showed, as the Test page, the commands, Present and the report all tell it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from math import comb
@@ -9,8 +9,9 @@ from statistics import median
 from typing import NamedTuple
 
 from cachewright.app.calls.runs import Call, Run, Status
-from cachewright.app.core.wording import money, percent, plural, tokens
+from cachewright.app.core.wording import money, percent, tokens
 
+TOO_FEW = "Too few calls to claim a faster first token. Three rounds can show one."
 _CHANCE = 0.05  # the most that luck may explain of a difference that is claimed
 _MOST_COMPARED = 30  # calls a side, which keeps the exact test instant
 
@@ -63,16 +64,19 @@ class RunSummary:
         return datetime.fromtimestamp(self.started).strftime("%Y-%m-%d %H:%M")
 
     @property
+    def surely_spent(self) -> str:
+        costs = [target.cost for target in self.targets]
+        known = sum(cost or 0 for cost in costs)
+        if None in costs:
+            return f"{money(known)} plus unpriced calls" if known else "unknown"
+        return money(known)
+
+    @property
     def spent(self) -> str:
         """Never a bare figure where part of the bill is not known."""
-        costs = [target.cost for target in self.targets]
-        doubts = [target.possibly_billed for target in self.targets]
-        known = sum(cost or 0 for cost in costs)
-        text = money(known) + " plus unpriced calls" * (None in costs)
-        text = "unknown" if None in costs and not known else text
-        if None in doubts:
+        text, doubt = self.surely_spent, _total([t.possibly_billed for t in self.targets])
+        if doubt is None:
             return f"{text}, and possibly more"
-        doubt = sum(amount or 0 for amount in doubts)
         return f"{text}, and possibly up to {money(doubt)} more" if doubt else text
 
 
@@ -132,7 +136,7 @@ def summarize(run: Run) -> RunSummary:
 
 def _target(run: Run, index: int) -> TargetSummary:
     column, calls = run.columns[index], run.calls_in(index)
-    done = [call for call in calls if call.status is Status.DONE]
+    done = _with_misses([call for call in calls if call.status is Status.DONE])
     names = list(dict.fromkeys(call.arm for call in calls))
     if len(names) == 2:
         sides = [[call for call in done if call.arm == arm and not call.opens] for arm in names]
@@ -155,6 +159,18 @@ def _target(run: Run, index: int) -> TargetSummary:
         _total([call.uncached_cost for call in done]),
         _total([call.forecast.worst_cost for call in calls if call.possibly_billed]),
     )
+
+
+def _with_misses(calls: list[Call]) -> list[Call]:
+    """Some servers give a count only on a hit. Leaving their misses out would inflate the rate."""
+    if not any(call.reported and call.reported.read for call in calls):
+        return calls
+    return [
+        replace(call, reported=replace(usage, read=usage.read or 0))
+        if (usage := call.reported)
+        else call
+        for call in calls
+    ]
 
 
 def _total(amounts: Sequence[float | None]) -> float | None:
@@ -183,10 +199,7 @@ def _latency(
     if not slow or not fast:
         return None, ""
     if comb(len(slow) + len(fast), len(fast)) < 1 / _CHANCE:
-        return None, (
-            f"Too few calls to claim a faster first token: {plural(len(slow), 'call')} against"
-            f" {len(fast)}. Three of each can show it."
-        )
+        return None, TOO_FEW
     if chance_of_luck(slow[:_MOST_COMPARED], fast[:_MOST_COMPARED]) > _CHANCE:
         return None, "These calls do not show a faster first token."
     if improved.hit_rate is not None and improved.hit_rate <= (reference.hit_rate or 0):

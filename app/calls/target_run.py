@@ -96,8 +96,8 @@ class TargetRun:
 
     async def _send(self, number: int) -> None:
         call, planned = self._call(number), self._recorder.requests[number]
-        exchange, created = Exchange(), 0.0
-        request = replace(planned, body=as_sent(planned, self._connection.address))
+        address, exchange, created = self._connection.address, Exchange(), 0.0
+        request = replace(planned, body=as_sent(planned, address))
         if self._experiment.diagnose and can_diagnose(self._route):
             request = with_diagnosis(request, self._previous.get((call.arm, call.round)))
         self._recorder.change_call(number, request, status=Status.SENDING, at=time.time())
@@ -113,7 +113,7 @@ class TargetRun:
             self._recorder.change_call(number, **unfinished(exchange, error, created))
         else:
             self._previous[call.arm, call.round] = exchange.reply.id
-            result = finished(call, self._route, exchange, created, self._experiment)
+            result = finished(call, self._route, address, exchange, created, self._experiment)
             self._recorder.change_call(number, **result)
 
     async def _with_cache_object(

@@ -10,15 +10,16 @@ from cachewright.app.core.usage import Basis, Usage
 _CAPITAL = re.compile(r"(?<=[a-z])[A-Z]")
 
 
-def read_usage(api: Api, raw: Json) -> Usage | None:
+def read_usage(api: Api, raw: Json, *, third_party: bool = False) -> Usage | None:
     """None if it holds no prompt size, or figures that cannot all be true.
 
     The fields choose the reading, since gateways log one API's usage beside another's request.
     `api` settles only a bare `input_tokens`, which leaves cached tokens out on Messages alone.
+    `third_party` is for a server that may only imitate the API.
     """
     fields = _snake_case(raw)
     if "prompt_token_count" in fields:
-        usage = _generate_content(fields)
+        usage = _generate_content(fields, third_party)
     elif "total_input_tokens" in fields:
         usage = _interactions(fields)
     elif "prompt_tokens" in fields:
@@ -79,11 +80,13 @@ def _openai(fields: Json, prompt: str, output: str) -> Usage | None:
     return Usage(Basis.REPORTED, total, read, *_split(written, long), _count(fields, output))
 
 
-def _generate_content(fields: Json) -> Usage | None:
+def _generate_content(fields: Json, third_party: bool) -> Usage | None:
     if (total := _count(fields, "prompt_token_count", "tool_use_prompt_token_count")) is None:
         return None
-    # This API leaves every zero out of its JSON, so here alone an absent count is a zero.
-    read = _count(fields, "cached_content_token_count") or 0
+    read = _count(fields, "cached_content_token_count")
+    # Google leaves every zero out of its JSON. Behind a proxy, its breakdown gives it away.
+    if not third_party or "prompt_tokens_details" in fields:
+        read = read or 0
     output = _count(fields, "candidates_token_count", "thoughts_token_count") or 0
     return Usage(Basis.REPORTED, total, read, output=output)
 

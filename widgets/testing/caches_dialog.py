@@ -20,6 +20,7 @@ from cachewright.widgets.testing.dialog import CallDialog
 
 _EXTENSION = 600
 _HEADERS = ("Cache", "Model", "Made by", "Tokens", "Expires in", "Per hour", "Cost so far")
+_NONE_OF_OURS = "Cachewright holds none now. Testing a Gemini target in explicit mode makes one."
 _ABOUT = (
     "A Gemini cache bills by the hour, used or not. Those that test calls make are deleted when"
     " the run ends. Others are never touched unless you ask."
@@ -64,7 +65,7 @@ class CachesDialog(CallDialog):
     def _show(self, objects: list[CacheObject]) -> None:
         self._objects = objects
         self._table.clearSelection()
-        self._empty.setText("There are none." if self._everyones else "Cachewright holds none now.")
+        self._empty.setText("There are none." if self._everyones else _NONE_OF_OURS)
         self._empty.setVisible(not objects)
         self._draw()
         self._enable()
@@ -93,11 +94,13 @@ class CachesDialog(CallDialog):
         cost = f"The storage for that time costs {money(held.cost(_EXTENSION))}."
         title = f"Keep it {duration(_EXTENSION)} longer?"
         if ask(self, title, cost, ("Cancel", "Extend")) == "Extend":
-            self.call(extend_cache_object, held, _EXTENSION, self.caller.grants, then=self._refresh)
+            self.change(
+                extend_cache_object, held, _EXTENSION, self.caller.grants, then=self._refresh
+            )
 
     def _delete(self) -> None:
         held = self._objects[self._table.currentRow()]
         whose = "" if held.run else "Cachewright did not make it. "
         effect = f"{whose}Any request that names {held.name or held.label} will then fail."
         if ask(self, "Delete this cache?", effect, ("Cancel", "Delete")) == "Delete":
-            self.call(delete_cache_object, held, self.caller.grants, then=self._refresh)
+            self.change(delete_cache_object, held, self.caller.grants, then=self._refresh)

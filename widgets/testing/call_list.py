@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QPainter, QPainterPath, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from cachewright.app.analysis.map_rows import State
@@ -12,6 +12,7 @@ from cachewright.app.calls.summary import predicted_counts, reported_counts, sec
 from cachewright.app.core.usage import Usage
 from cachewright.app.core.wording import money
 from cachewright.widgets.design.map_painter import state_color, write
+from cachewright.widgets.testing.call_dialog import show_call
 from cachewright.widgets.theme import colors, font
 
 _PAD, _TITLE, _CAPTION, _BAR, _GAP = 7, 18, 16, 10, 2
@@ -49,11 +50,23 @@ class CallList(QListWidget):
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.itemClicked.connect(self._open)
         self.calls: list[Call] = []
         self.scale = 1.0
         self._stage: object = None
         self.run: Run
         self.heights: dict[int, int] = {}  # by row, since every change lays out all the rows
+
+    def _open(self) -> None:
+        if self.currentRow() >= 0:
+            show_call(self, self.run, self.calls[self.currentRow()])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """`itemActivated` will not do: some desktops send it for a click too."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._open()
+        else:
+            super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -138,19 +151,28 @@ class _Bars(QStyledItemDelegate):
         painter.setFont(self._small)
         line = QRectF(line.left(), line.bottom(), line.width(), _CAPTION)
         answered = call.status is Status.DONE
-        for name, usage, read in (
-            ("Predicted", call.forecast.usage, predicted_counts(call)[1]),
-            ("Reported", call.reported, reported_counts(call)[1] if answered else ""),
+        for name, usage, counts in (
+            ("Predicted", call.forecast.usage, predicted_counts(call)),
+            ("Reported", call.reported, reported_counts(call)),
         ):
             known = usage if usage and usage.read is not None else None
-            write(painter, line, name, theme.muted)
-            write(painter, line, f"{read} read" if known else read, theme.muted, right=True)
+            room = line.width() - write(painter, line, name, theme.muted) - _PAD
+            said = self._split(known, counts, room) if known else counts[1] * answered
+            write(painter, line, said, theme.muted, right=True)
             self._bar(painter, QRectF(line.left(), line.bottom(), line.width(), _BAR), known)
             line.translate(0, _CAPTION + _BAR + _GAP)
         painter.setPen(QColor(theme.danger if call.error else theme.muted))
         below = QRectF(box.left(), line.top() + _GAP, box.width(), box.bottom() - line.top())
         painter.drawText(below, _WRAPPED, self._note(call))
         painter.restore()
+
+    def _split(self, usage: Usage, counts: list[str], room: float) -> str:
+        """The reads, and as much of the rest as there is room for."""
+        parts = [f"{counts[1]} read", *[f"{counts[2]} written"] * bool(usage.written)]
+        parts.append(f"{counts[3]} plain")
+        while parts[1:] and QFontMetricsF(self._small).horizontalAdvance(" · ".join(parts)) > room:
+            parts.pop()
+        return " · ".join(parts)
 
     def _bar(self, painter: QPainter, track: QRectF, usage: Usage | None) -> None:
         per_token = track.width() / self._view.scale

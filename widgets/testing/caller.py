@@ -25,19 +25,21 @@ class Caller(QObject):
         self.jobs = Jobs(Worker(), self)
         self.running: str | None = None  # the id of the run under way
         self.cancelling = False
+        self.skipped: dict[str, dict[int, str]] = {}  # by run: targets left out when it was agreed
         self._session = session
         self._sending = self._has_run = False
         self.jobs.failed.connect(session.warn)
         session.closing.connect(self._close)
 
     def start(self, plan: Plan) -> None:
+        plan = plan.skipping(self.skipped.pop(plan.run.id, {}))
         self.running, self.cancelling, self._sending = plan.run.id, False, False
 
         def send(_: None) -> None:
             self._sending = self._has_run = True
             self._ask(experiment.start_run, plan, self.grants)
 
-        apis = {column.route.api for column in plan.run.columns}
+        apis = {column.route.api for column in plan.run.columns if not column.problem}
         self.jobs.run("run", experiment.load_sdks, apis, on_result=send, on_error=self._stop)
 
     def cancel(self) -> None:

@@ -1,5 +1,6 @@
 """Saved runs: reopen, compare, export, delete."""
 
+from datetime import datetime
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -7,8 +8,8 @@ from PySide6.QtWidgets import QDialog, QTableWidget, QWidget
 
 from cachewright.app.analysis.experiment import export_run, saved_layout, saved_summaries
 from cachewright.app.calls.history import delete_run, load_run
-from cachewright.app.calls.summary import RunSummary, hit_rate, median_cost, timing
-from cachewright.app.core.wording import plural
+from cachewright.app.calls.summary import RunSummary, TargetSummary, hit_rate, median_cost, seconds
+from cachewright.app.core.wording import percent, plural
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.edits import slug
 from cachewright.widgets.parts.basics import STRETCH, button, column, frame, label, row
@@ -16,8 +17,40 @@ from cachewright.widgets.parts.dialogs import ask, choose_destination, run_dialo
 from cachewright.widgets.parts.tables import fill_table, make_table
 from cachewright.widgets.session import Session
 
-_HEADERS = ("Layout", "When", "Experiment", "Ended", "Calls", "Hit rate by target", "Cost")
-_COMPARED = ("Target", "Run", "Calls", "Hit rate", "Median cost", "First token")
+_HEADERS = ("Layout", "Started", "Experiment", "Targets", "Ended", "Hit rate", "Cost")
+_COMPARED = ("Target", "Run", "Compares", "Hit rate", "Median cost", "Median first token")
+
+
+def _started(run: RunSummary) -> str:
+    return f"{datetime.fromtimestamp(run.started):%Y-%m-%d %H:%M:%S}"
+
+
+def _listed(run: RunSummary) -> tuple[str, ...]:
+    first, *others = run.targets
+    groups = [target.improved for target in run.targets if target.improved.calls]
+    rates = sorted(group.hit_rate for group in groups if group.hit_rate is not None)
+    span = " to ".join(dict.fromkeys(map(percent, rates[:1] + rates[-1:])))
+    return (
+        *(run.title, _started(run), run.experiment),
+        plural(len(run.targets), "target") if others else first.label,
+        run.ending or "Running",
+        span or hit_rate(groups[0] if groups else first.improved),
+        run.surely_spent + " or more" * (run.spent != run.surely_spent),
+    )
+
+
+def _compared(run: RunSummary, target: TargetSummary) -> tuple[str, ...]:
+    sides = [
+        (
+            g.name,
+            hit_rate(g),
+            median_cost(g),
+            seconds(g.first_token.median if g.first_token else None),
+        )
+        for g in (target.reference, target.improved)
+    ]
+    changes = (f"{before} → {after}" for before, after in zip(*sides, strict=True))
+    return (target.label, f"{_started(run)} · {run.title}", *changes)
 
 
 class HistoryView(QWidget):
@@ -56,16 +89,7 @@ class HistoryView(QWidget):
     def _show(self, runs: list[RunSummary]) -> None:
         self._table.clearSelection()
         self._runs = runs
-        rows = [
-            (
-                *(run.title, run.when, run.experiment, run.ending or "Running"),
-                str(run.finished_calls),
-                " · ".join(hit_rate(target.improved) for target in run.targets[:4]),
-                run.spent,
-            )
-            for run in runs
-        ]
-        fill_table(self._table, _HEADERS, rows, texts=4)
+        fill_table(self._table, _HEADERS, list(map(_listed, runs)), texts=5)
         self._table.selectRow(0)
         self._hint.setText(
             "Select two or more to compare them."
@@ -116,22 +140,17 @@ class HistoryView(QWidget):
 
     def _compare(self) -> None:
         rows = [
-            (
-                target.label,
-                f"{run.when} · {run.title} · {group.name}",
-                *(str(group.calls), hit_rate(group), median_cost(group), timing(group.first_token)),
-            )
+            _compared(run, target)
             for run in reversed(self._chosen)
             for target in run.targets
-            for group in (target.reference, target.improved)
-            if group.calls
+            if target.reference.calls or target.improved.calls
         ]
         table = make_table("Compared runs")
-        fill_table(table, _COMPARED, sorted(rows, key=lambda cells: cells[0]), texts=2)
+        fill_table(table, _COMPARED, sorted(rows, key=lambda cells: cells[0]), texts=3)
         dialog = QDialog(self)
         dialog.setWindowTitle("Runs side by side")
         close = row(STRETCH, button("Close", dialog.accept, "primary"))
         title = label(dialog.windowTitle(), "title")
         dialog.setLayout(column(title, table, close, spacing=14, margin=20))
-        dialog.resize(980, 480)
+        dialog.resize(1100, 480)
         run_dialog(dialog)

@@ -44,7 +44,7 @@ class KeysDialog(CallDialog):
             column(self._name, self._says, spacing=2), controls, self._result, margin=14
         )
         own = button("Your endpoints…", self._edit_own)
-        buttons = row(own, STRETCH, button("Done", self.accept, "primary"))
+        buttons = row(own, STRETCH, button("Done", self._finish, "primary"))
         self.arrange(_ABOUT, self._table, frame("sunken", detail), buttons)
         self.resize(820, 620)
         self._select()
@@ -125,12 +125,17 @@ class KeysDialog(CallDialog):
                 self._tell(_NO_KEYCHAIN, "warning")
             self._refresh()
 
-        self.call(store_key, place, key, then=stored)
+        self.change(store_key, place, key, then=stored)
+
+    def _finish(self) -> None:
+        self._save()
+        if not self._key.text():  # else it was refused, and the reason is showing
+            self.accept()
 
     def _forget(self) -> None:
         self._tell("")
         self.caller.grants.typed.pop(self._address.place, None)
-        self.call(forget_key, self._address.place, then=self._refresh)
+        self.change(forget_key, self._address.place, then=self._refresh)
 
     def _approve(self) -> None:
         address, approving = self._address, bool(self._reach and not self._reach.approved)
@@ -144,7 +149,7 @@ class KeysDialog(CallDialog):
             not approving
             or ask(self, "Approve this host?", question, ("Cancel", "Approve")) == "Approve"
         ):
-            self.call(set_approved, address, approving, then=self._refresh)
+            self.change(set_approved, address, approving, then=self._refresh)
 
     def _test(self) -> None:
         self._save()  # a key that is typed but not yet saved is the one that is meant

@@ -4,19 +4,22 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from cachewright.app.calls.summary import TargetSummary
+from cachewright.app.analysis.compare import traffic_of
+from cachewright.app.calls.runs import Run
+from cachewright.app.calls.summary import summarize
 from cachewright.app.core.wording import percent
+from cachewright.app.layout.measured import fingerprint
 from cachewright.widgets.parts.dialogs import ask
 from cachewright.widgets.session import Session
 
 
-def use_in_compare(parent: QWidget, session: Session, target: TargetSummary) -> None:
-    if all(own.id != target.target_id for own in session.layout.targets):
-        session.warn(f"The open layout has no target called {target.target_id}.")
-        return
-    if session.layout.traffic is None:
-        session.warn("Choose your traffic on the Compare page first, then send the hit rate again.")
-        session.show_page("compare")
+def use_in_compare(parent: QWidget, session: Session, run: Run, column: int) -> None:
+    target, prompt = summarize(run).targets[column], run.columns[column].prompt
+    if prompt != fingerprint(session.layout, target.target_id):
+        session.warn(
+            "This was measured on another prompt or target than the open layout has. Send the"
+            " calls again, or use “Open its layout” in the history."
+        )
         return
     rates = {
         f"With cold calls: {percent(target.overall_hit_rate)}": target.overall_hit_rate,
@@ -28,6 +31,8 @@ def use_in_compare(parent: QWidget, session: Session, target: TargetSummary) -> 
     )
     choice = ask(parent, f"Which hit rate for {target.label}?", question, (*rates, "Cancel"))
     if choice in rates:
-        traffic = session.layout.traffic.with_measured(target.target_id, rates[choice])
+        traffic, assumed = traffic_of(session.layout)
+        traffic = traffic.with_measured(target.target_id, rates[choice], prompt)
+        traffic = replace(traffic, volume_known=not assumed)
         session.edit("Use measured hit rate", replace, traffic=traffic)
         session.show_page("compare")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from cachewright.app.analysis.experiment import plan_experiment, preview_experiment
 from cachewright.app.calls.runs import Plan, Run, Status
-from cachewright.app.calls.summary import summarize
+from cachewright.app.calls.summary import TOO_FEW, summarize
 from cachewright.app.core.wording import plural
 from cachewright.widgets.actions import Action
 from cachewright.widgets.design.legend import Legend
@@ -18,7 +18,6 @@ from cachewright.widgets.session import Session
 from cachewright.widgets.testing.call_list import countdown
 from cachewright.widgets.testing.caller import caller_of
 from cachewright.widgets.testing.history_view import HistoryView
-from cachewright.widgets.testing.measured import use_in_compare
 from cachewright.widgets.testing.run_view import RunView
 from cachewright.widgets.testing.setup_card import SetupCard
 
@@ -65,7 +64,7 @@ class TestPage(QWidget):
         self._tabs.chosen.connect(self._show_tab)
         self.setup.changed.connect(self._preview)
         self.history.opened.connect(self._show_saved)
-        self.results.hit_rate_chosen.connect(lambda target: use_in_compare(self, session, target))
+        self.results.hit_rate_chosen.connect(self._use_in_compare)
         self.caller.updated.connect(self._show)
         self.caller.stopped.connect(self._stopped)
         session.changed.connect(self._follow_layout)
@@ -106,6 +105,12 @@ class TestPage(QWidget):
         from cachewright.widgets.testing.caches_dialog import show_caches
 
         show_caches(self, self._session)
+
+    def _use_in_compare(self, column: int) -> None:
+        from cachewright.widgets.testing.measured import use_in_compare
+
+        if self.run:
+            use_in_compare(self, self._session, self.run, column)
 
     def _confirm(self, plan: Plan) -> None:
         from cachewright.widgets.testing.confirmation import Confirmation
@@ -183,8 +188,11 @@ class TestPage(QWidget):
         if self._tabs.index == _HISTORY and not self._running:
             self._title.setText("Saved runs")
             self._status.setText("Kept on this computer, and open without a network or a key.")
-        self._notes.setText(" ".join(run.notes) if run else "")
-        self._notes.setToolTip(tip("\n".join(run.notes) if run else ""))
+        notes = run.notes if run else []
+        if run and run.ending and any(t.latency == TOO_FEW for t in summarize(run).targets):
+            notes.insert(0, TOO_FEW)
+        self._notes.setText(" ".join(notes))
+        self._notes.setToolTip(tip("\n".join(notes)))
         if self._running and run and any(call.status is Status.WAITING for call in run.calls):
             self._clock.start()
             for target in self.results.columns:
@@ -193,13 +201,13 @@ class TestPage(QWidget):
             self._clock.stop()
 
     def _state_of(self, run: Run) -> str:
-        calls = plural(len(run.calls), "call")
         if self._running and self.caller.cancelling:
             return "Cancelling…"
         if run.started is None:
-            preview = f"A prediction: nothing has been sent. {calls}, {run.worst_case()}."
+            preview = f"A prediction: nothing has been sent. {run.extent()}."
             return "Starting…" if self._running else preview
         summary = summarize(run)
+        calls = plural(len(run.calls), "call")
         answered = f"{summary.finished_calls} of {calls} answered · Cost: {summary.spent}"
         if run.ending:
             return f"{run.ending} · {summary.when} · {answered}"

@@ -10,7 +10,7 @@ from cachewright.widgets.testing.target_column import TargetColumn
 
 
 class RunView(QWidget):
-    hit_rate_chosen = Signal(object)
+    hit_rate_chosen = Signal(int)  # the column
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,8 +33,8 @@ class RunView(QWidget):
             (spare := self.columns.pop()).hide()
             spare.deleteLater()
         while len(self.columns) < len(run.columns):
-            self.columns.append(added := TargetColumn())
+            self.columns.append(added := TargetColumn(len(self.columns)))
             added.hit_rate_chosen.connect(self.hit_rate_chosen)
             self._row.addWidget(added, 1)
         for index, summary in enumerate(summarize(run).targets):
-            self.columns[index].show_target(run, index, summary)
+            self.columns[index].show_target(run, summary)

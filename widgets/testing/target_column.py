@@ -3,10 +3,10 @@
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QListWidgetItem
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel
 
 from cachewright.app.calls.runs import Run
-from cachewright.app.calls.summary import TargetSummary, hit_rate, median_cost, seconds
+from cachewright.app.calls.summary import TOO_FEW, TargetSummary, hit_rate, median_cost, seconds
 from cachewright.app.catalog.routing import API_NAMES
 from cachewright.app.core.wording import percent
 from cachewright.widgets.parts.basics import (
@@ -17,27 +17,25 @@ from cachewright.widgets.parts.basics import (
     label,
     restyle,
     row,
+    tip,
 )
-from cachewright.widgets.testing.call_dialog import show_call
 from cachewright.widgets.testing.call_list import CallList
 
-_FIGURES = ("", "Hit rate", "Cost", "First token", "Range, ms")
+_FIGURES = ("", "Hit rate", "Cost", "First token", "Its range")
 
 
 class TargetColumn(QFrame):
-    hit_rate_chosen = Signal(object)  # the target's summary
+    hit_rate_chosen = Signal(int)
 
-    def __init__(self) -> None:
+    def __init__(self, index: int) -> None:
         super().__init__()
         self.setProperty("kind", "card")
         self.setMinimumWidth(226)
-        self._summary: TargetSummary | None = None
+        self._index = index
         self._name, self._where = ElidedLabel(kind="heading"), ElidedLabel(kind="small")
         self._figure, self._caption = label(kind="figure"), ElidedLabel(kind="small")
         self._verdict = label(kind="small", wrap=True)
-        self._use = button(
-            "Use in Compare…", lambda: self.hit_rate_chosen.emit(self._summary), "link"
-        )
+        self._use = button("Use in Compare…", lambda: self.hit_rate_chosen.emit(index), "link")
         grid = QGridLayout()
         grid.setHorizontalSpacing(6)
         grid.setVerticalSpacing(3)
@@ -50,25 +48,23 @@ class TargetColumn(QFrame):
                 grid.addWidget(cell, line, side, Qt.AlignmentFlag.AlignRight)
         self._table = QFrame()
         self._table.setLayout(grid)
+        self._table.setMaximumWidth(340)
         self._table.setToolTip("The cost and the first token are medians, for one call.")
         self.calls = CallList()
-        self.calls.itemClicked.connect(self._open)
-        self.calls.itemActivated.connect(self._open)
         self.setLayout(
             column(
                 column(self._name, self._where, spacing=1),
-                column(self._figure, self._caption, spacing=0),
+                column(row(self._figure, STRETCH, self._use), self._caption, spacing=0),
                 self._table,
                 self._verdict,
                 self.calls,
-                row(STRETCH, self._use),
                 spacing=8,
                 margin=12,
             )
         )
 
-    def show_target(self, run: Run, index: int, summary: TargetSummary) -> None:
-        self._summary, target = summary, run.columns[index]
+    def show_target(self, run: Run, summary: TargetSummary) -> None:
+        target = run.columns[index := self._index]
         route = target.route
         self.setAccessibleName(route.label)
         self._name.setText(route.label)
@@ -77,18 +73,19 @@ class TargetColumn(QFrame):
         self.calls.setAccessibleName(f"Calls to {route.label}")
         self.calls.show_calls(run, index)
         self._headline(run, summary)
-        self._table.setVisible(run.started is not None)
+        self._table.setVisible(bool(summary.reference.calls or summary.improved.calls))
         for side, group in enumerate((summary.reference, summary.improved)):
             time = group.first_token
             spread = "–"
             if time and time.samples > 1:
-                spread = f"{time.low * 1000:.0f}–{time.high * 1000:.0f}"
+                spread = f"{time.low * 1000:.0f}–{time.high * 1000:.0f} ms"
             figures = hit_rate(group), median_cost(group), seconds(time.median if time else None)
             for line, text in enumerate((group.name, *figures, spread)):
                 self._cells[line][side].setText(text)
         failed = next((call for call in run.calls_in(index) if call.error), None)
         problem = target.problem or (f"Stopped at {run.name_of(failed)}." if failed else "")
-        verdict = problem or (summary.latency if run.ending else "")
+        judged = run.ending and summary.latency != TOO_FEW  # the page says that once, for all
+        verdict = problem or (summary.latency if judged else "")
         self._verdict.setText(verdict)
         self._verdict.setVisible(bool(verdict))
         tone = "danger" if problem else "good" if summary.faster_by else ""
@@ -98,14 +95,15 @@ class TargetColumn(QFrame):
     def _headline(self, run: Run, summary: TargetSummary) -> None:
         group = summary.improved
         which = "on later calls" if not any(c.arm for c in run.calls) else f"in “{group.name}”"
-        if group.calls or run.ending:
-            figure, basis = hit_rate(group), "read from cache"
+        predicted = summary.predicted_hit_rate
+        if group.calls:
+            figure, caption = hit_rate(group), f"read {which}"
+            caption += "" if predicted is None else f" · {percent(predicted)} predicted"
+        elif run.ending or predicted is None:
+            figure, caption = "–", "no repeat call to measure"
         else:
-            figure, basis = percent(summary.predicted_hit_rate), "predicted read"
-        known = run.ending or group.calls or summary.predicted_hit_rate is not None
-        self._figure.setText(figure if known else "–")
+            figure, caption = percent(predicted), f"predicted read {which}"
+        self._figure.setText(figure)
         restyle(self._figure, tone="good" if (group.hit_rate or 0) >= 0.5 else "")
-        self._caption.setText(f"{basis} {which}")
-
-    def _open(self, item: QListWidgetItem) -> None:
-        show_call(self, self.calls.run, self.calls.calls[self.calls.row(item)])
+        self._caption.setText(caption)
+        self._caption.setToolTip(tip(caption))

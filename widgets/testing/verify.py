@@ -1,5 +1,6 @@
 """Asking each provider's count endpoint, and putting its count beside ours."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -52,7 +53,12 @@ class VerifyDialog(CallDialog):
             return
         self._asking.setEnabled(False)
         self._draw(index)
-        self.call(verify_count, self._counts[index], self.caller.grants, then=answered)
+        count = self._counts[index]
+
+        def failed(problem: str) -> None:
+            answered(replace(count, problem=problem))
+
+        self.call(verify_count, count, self.caller.grants, then=answered, otherwise=failed)
 
     def _finish(self) -> None:
         self._draw(None)

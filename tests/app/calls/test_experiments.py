@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cachewright.app.calls.runs import Status, Trial
+from cachewright.app.calls.runs import Call, Experiment, Forecast, Run, Status, Trial
 from cachewright.app.calls.summary import chance_of_luck, summarize
 from cachewright.app.catalog.model import Mechanism
 from cachewright.app.catalog.registry import load_catalog
@@ -16,6 +16,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api, Request
 from cachewright.app.core.target import Target
+from cachewright.app.core.usage import Basis, Usage
 from cachewright.app.layout.document import Block, Kind, Role, Settings
 from cachewright.app.layout.edits import add_block, set_breakpoint, set_variable
 from cachewright.app.layout.variables import Changes, Rate
@@ -167,6 +168,36 @@ def test_a_miss_is_explained_by_our_diff_and_the_provider(server, api, extra, as
     assert server.calls[1].body[holder][name] == value
     assert "first differs from the call before in “Question”" in call.explanation
     assert f"The provider says {told}" in call.explanation
+
+
+def test_a_whole_miss_is_explained_however_little_was_to_be_read(server):
+    layout = layout_for(target_at(server), rules=60)
+    report = Block("report", "Report", role=Role.USER, text="{{ticket}}" + "Figures. " * 9000)
+    call = run_of(add_block(layout, report), calls=2).calls[1]
+    assert 0 < call.forecast.read_low < 0.08 * call.forecast.usage.input_tokens
+    assert "Less was read" in call.explanation
+
+
+def test_misses_count_on_a_server_that_reports_only_hits(server):
+    server.script += [Answer(1000, read=read) for read in (None, 900, None, None)]
+    (target,) = summarize(run_of(layout_for(target_at(server, Api.CHAT), rules=5), calls=4)).targets
+    assert (target.reference.hit_rate, target.improved.hit_rate) == (0, pytest.approx(0.3))
+
+
+@given(st.floats(1e-6, 5000))
+def test_the_worst_case_is_never_rounded_down(worst):
+    forecast = Forecast(Usage(Basis.PREDICTED, 1), 0, 0, 0, worst)
+    run = Run("", "", Experiment(), (), (Call(0, "", 0, "", 0, True, 0, forecast),))
+    shown = float(run.worst_case().partition("$")[2].replace(",", ""))
+    assert worst * (1 - 1e-6) <= shown <= worst * 1.1
+
+
+@pytest.mark.parametrize("option", [{"speed": "fast"}, {"inference_geo": "us"}])
+def test_a_request_billed_above_the_listed_rates_needs_a_go_ahead(option):
+    body = {"max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}], **option}
+    run = plan_for(layout_from_request(Request(Api.MESSAGES, CLAUDE.model, body))).run
+    assert run.unpriced
+    assert "standard rates" in " ".join(run.notes)
 
 
 def timed(cold, warm, read=1000):

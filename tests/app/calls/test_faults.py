@@ -12,7 +12,11 @@ from tests.servers import Server
 # The reply, what the user is told, and whether it may have been billed.
 FAULTS = {
     "400": (refusal(400, "Bad field"), "refused the request (HTTP 400): Bad field.", False),
-    "401": (refusal(401), "did not accept the key (HTTP 401)", False),
+    "401": (
+        refusal(401),
+        "wants a key (HTTP 401): The scripted server says no. None was sent",
+        False,
+    ),
     "429": (refusal(429, retry_after="7"), "retry after 7 seconds", False),
     "500": (refusal(500), "had an error (HTTP 500)", False),
     "529": (refusal(529), "is overloaded (HTTP 529)", False),

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 
@@ -83,8 +84,27 @@ def test_one_failing_target_exits_1_and_the_others_carry_on(server, send):
     status, rows, _ = send(layout_for(*targets, rules=5), "--calls", 2, "--yes", "--json")
     errors = {row["target"]: row["error"] for row in rows if "error" in row}
     assert (status, len(rows)) == (1, 4)
-    assert "has no address" in errors["nowhere"]
-    assert "did not accept the key" in errors["chat"]
+    assert "“nowhere” is not a known model" in errors["nowhere"]
+    assert "wants a key" in errors["chat"]
+
+
+def test_the_cost_leaves_out_what_is_skipped_and_names_the_key(server, send, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "a-made-up-token")
+    layout = layout_for(Target("nowhere"), Target("gpt-6.1-sol", base_url=server.url), rules=5)
+    status, rows, said = send(layout, "--calls", 1, "--yes", "--json")
+    assert (status, ["error" in row for row in rows]) == (1, [True, False])
+    assert re.match(r"Cold, then warm: 1 call, at most \$[\d.]+\n", said)
+    assert "nowhere: skipped" in said
+    assert "No key is sent" in said
+    options = "--model", "alias", "--endpoint", "OpenAI", "--base-url", server.url
+    assert "Key from OPENAI_API_KEY" in send(layout, *options, "--calls", 1, "--yes")[2]
+    assert ["made-up" in str(call.headers) for call in server.calls] == [False, True]
+
+
+def test_with_nowhere_to_send_no_run_is_saved(send):
+    layout = layout_for(Target("nowhere"), rules=1)
+    assert [send(layout, *options)[0] for options in ((), ("--yes",))] == [2, 1]
+    assert not saved_summaries()
 
 
 @pytest.fixture(scope="module")

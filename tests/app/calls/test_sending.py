@@ -65,12 +65,37 @@ def test_unknown_fields_and_key_order_reach_the_server(server):
     assert json.dumps({name: sent[name] for name in sent if name in body}) == json.dumps(body)
 
 
-@pytest.mark.parametrize("api", [Api.MESSAGES, Api.RESPONSES, Api.CHAT, Api.INTERACTIONS])
+@pytest.mark.parametrize("api", Api)
 def test_a_server_without_cache_fields_is_not_taken_to_report_zero(server, api):
     server.default = Answer(read=None)
     call = one_call(server, api)
     assert (call.reported.read, call.reported.written) == (None, None)
-    assert "does not report cache reads" in call.explanation
+    assert "no count of cache reads" in call.explanation
+
+
+def test_googles_own_reply_leaves_a_zero_out_even_through_a_proxy(server):
+    call = one_call(server, Api.GENERATE_CONTENT)
+    assert "cachedContentTokenCount" not in call.raw_usage
+    assert call.reported.read == 0
+
+
+@pytest.mark.parametrize(
+    ("api", "path"),
+    [
+        (Api.MESSAGES, "/v1/messages"),
+        (Api.RESPONSES, "/v1/responses"),
+        (Api.CHAT, "/v1/chat/completions"),
+        (Api.INTERACTIONS, "/v1beta/interactions"),
+        (Api.GENERATE_CONTENT, "/v1beta/models/gemini-3.8-flash:streamGenerateContent?alt=sse"),
+    ],
+)
+def test_a_base_url_is_taken_however_much_of_the_address_it_has(server, api, path):
+    for ending in ("", "/", "/v1", "/v1/", path):
+        url = server.url + ending
+        layout = layout_for(replace(target_at(server, api), base_url=url), rules=1)
+        run_of(layout, Grants({server.url: "a-made-up-token"}), calls=1)
+    assert [request.path for request in server.received] == [path] * 5
+    assert all("a-made-up-token" in str(request.headers) for request in server.received)
 
 
 def test_every_recorded_reply_gives_its_usage_or_a_clear_error(server, shared):

@@ -15,12 +15,14 @@ from PySide6.QtWidgets import (
     QTableWidget,
 )
 
+from cachewright.app.analysis.compare import traffic_of
+from cachewright.app.analysis.experiment_setup import reach_of_endpoints
 from cachewright.app.calls.history import load_runs
 from cachewright.app.calls.ledger import recorded
 from cachewright.app.calls.runs import Status
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import Target
-from cachewright.app.layout.traffic import Traffic
+from cachewright.app.layout.edits import update_block
 from cachewright.widgets.launch import settle
 from cachewright.widgets.testing.caller import caller_of
 from cachewright.widgets.testing.start_up import clean_up_at_start
@@ -84,7 +86,7 @@ def test_a_run_shows_each_target_and_each_call(shell, page, server):
     answers = iter([Answer(5000), *[Answer(5000, read=4500, text="<b>Hi</b>")] * 2])
     server.default = lambda request: refusal(429) if request.api == "responses" else next(answers)
     targets = target_at(server, Api.CHAT, name="chat"), target_at(server, Api.RESPONSES)
-    load(shell, replace(layout_for(*targets), traffic=Traffic()))
+    load(shell, layout_for(*targets))
     send(page)
     good, bad = page.results.columns
     assert "90%" in shown_text(good)
@@ -100,11 +102,48 @@ def test_a_run_shows_each_target_and_each_call(shell, page, server):
     on_dialog(read)
     place = good.calls.visualItemRect(good.calls.item(1)).center()
     QTest.mouseClick(good.calls.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    on_dialog(read)
+    QTest.keyClick(good.calls, Qt.Key.Key_Return)
 
     shell.session.page_requested.disconnect()
     on_dialog("With cold calls: 60%")
     click(good, "Use in Compare…")
     assert shell.session.layout.traffic.measured_on("chat") == pytest.approx(0.6)
+    shell.session.edit("Edit", update_block, "handbook", text="Something else")
+    assert not traffic_of(shell.session.layout)[0].measured
+    click(good, "Use in Compare…")
+    assert "measured on another prompt" in shell.notices.messages[-1]
+
+
+def test_only_the_targets_that_were_agreed_to_are_priced_and_called(shell, page, server):
+    def read_then_agree(dialog):
+        until(lambda: "skipped" in shown_text(dialog))
+        assert "For 3 calls" in shown_text(dialog)
+        assert "unknown" not in shown_text(dialog)
+        assert dialog.height() < 680
+        agree(dialog)
+
+    homeless = (Target(f"nowhere-{n}") for n in range(12))
+    load(shell, layout_for(*homeless, target_at(server, Api.CHAT), rules=5))
+    assert [call.column for call in send(page, read_then_agree).calls] == [12] * 3
+    assert "has no address" in shown_text(page.results.columns[0])
+
+
+def test_closing_the_keys_dialog_at_once_drops_nothing(shell, page, server):
+    def hurry(dialog):
+        idle(shell)
+        page.caller.jobs.run("busy", time.sleep, 0.3, on_result=lambda _: None)
+        on_dialog("Approve")
+        click(dialog, "Approve host…")
+        QTest.keyClicks(find(dialog, QLineEdit, "Key"), KEY)
+        click(dialog, "Done")
+
+    load(shell, layout_for(target_at(server, Api.CHAT), rules=5))
+    on_dialog(hurry)
+    click(page, "Keys and endpoints…")
+    idle(shell)
+    (reach, *_) = reach_of_endpoints(shell.session.layout.targets, page.caller.grants)
+    assert (reach.approved, page.caller.grants.typed) == (True, {server.url: KEY})
 
 
 def test_an_unknown_price_needs_its_own_tick(shell, page, server):
@@ -193,7 +232,7 @@ def test_history_reopens_compares_exports_and_deletes(shell, page, server, tmp_p
     assert len((tmp_path / "run.csv").read_text().splitlines()) == 3
 
     def compare(dialog):
-        assert [row[3] for row in cells(dialog, "Compared runs")] == ["0%", "0%", "50%", "50%"]
+        assert [row[3] for row in cells(dialog, "Compared runs")] == ["0% → 0%", "50% → 50%"]
         click(dialog, "Close")
 
     click(page, "History")
