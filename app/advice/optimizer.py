@@ -9,6 +9,7 @@ from cachewright.app.layout.traffic import Traffic
 from cachewright.app.tokens.counter import Counter
 
 _WORK_TO_IMPROVE, _WORK_TO_SIMPLIFY, _WORK_IN_ALL = 200_000, 60_000, 450_000  # see Tuner
+_WORK_OF_AN_ORDER = 20_000  # at least: it has to be compiled, and its traffic sampled
 _HOPELESS = 1.3  # times the best cost: a closer look at its settings would not close the gap
 
 
@@ -58,7 +59,9 @@ class OrderSearch:
         tuner = self._tuned(plan)
         if thorough or tuner not in self._searched:
             self._searched.add(tuner)
+            least = self._work + _WORK_OF_AN_ORDER
             tuner.search(thorough=thorough, hint=self._hint)
+            self._work = max(self._work, least)
         return tuner.cost(tuner.leader)
 
     def _tick(self, work: int) -> None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, pairwise, product, takewhile
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from cachewright.app.catalog.model import Mechanism, Route
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.target import CacheMode, Target
-from cachewright.app.layout.document import Block, Breakpoint, Kind, Layout, Role
+from cachewright.app.layout.document import Block, Kind, Layout, Role
 from cachewright.app.layout.parts import conversation_of
 from cachewright.app.layout.traffic import DAY, Traffic
 from cachewright.app.layout.variables import Changes, Rate
@@ -23,7 +23,7 @@ from cachewright.app.tokens.counter import Counter
 from cachewright.app.traffic.bill import Bill, bill_of
 from cachewright.app.traffic.sharing import cold_call
 from cachewright.app.traffic.stream import mean_turns
-from cachewright.app.traffic.template import MarkableTemplate, Template, template_of
+from cachewright.app.traffic.template import MarkableTemplate, Template, marked_template
 
 SHORT, LONG = Lifetime
 NEGLIGIBLE = 0.004  # of the bill: a smaller saving is not worth a change
@@ -65,6 +65,7 @@ class Tuner:
         self.route = cache(load_catalog().route)
         self.bill = cache(self._bill)
         self._markable = cache(lambda t: MarkableTemplate(layout, self.route(t), counter))
+        self._compiled = cache(partial(marked_template, layout))
         self._places = sorted(set(self._find_places()), key=self._position.__getitem__)
         turns = min(mean_turns(traffic), 8) if conversation_of(layout) else 1
         self._work = 400 + round((len(self._blocks) + 10) * (len(self._places) + 1) * turns)
@@ -159,14 +160,7 @@ class Tuner:
         marks_itself = route.platform == "bedrock" and route.mode is CacheMode.AUTOMATIC
         if self._takes_markers and route.mode is not CacheMode.OFF and not marks_itself:
             return Template(self.layout, route, self._markable(plain).marked(marks).shape)
-        blocks = tuple(
-            replace(b, breakpoint=Breakpoint(marks[b.id]) if b.id in marks else None)
-            for b in self.layout.blocks
-        )
-        template = template_of(
-            replace(self.layout, blocks=blocks), self.route(plain), self._counter
-        )
-        return template.living(route)
+        return self._compiled(self.route(plain), self._counter, setting.marks).living(route)
 
     def _find_places(self) -> Iterator[str]:
         """A breakpoint is only ever best just before something new starts to change."""

@@ -23,7 +23,7 @@ class Column(StrEnum):
     HIT_RATE = "Hit rate"
     MINIMUM = "Minimum"
     CONTEXT = "Context"
-    REPAYMENT = "To repay a write"
+    REPAYMENT = "Write repaid"
 
 
 class Cell(NamedTuple):
@@ -84,7 +84,7 @@ def cell(row: Row, column: Column, best: Tuned | None) -> Cell:
             return Cell("Fits", size) if fits else Cell("Too long", size, "danger")
         case Column.REPAYMENT if repay := row.repayment:
             if not repay.reads:
-                return Cell("Never") if repay.reads is None else Cell("0 reads", "writes are free")
+                return Cell("Never") if repay.reads is None else Cell("At once", "no premium")
             return Cell(plural(repay.reads, "read"), f"in {duration(repay.seconds)}")
     return {Column.BEST: Cell("…"), Column.HIT_RATE: Cell("–")}.get(column, _UNKNOWN)
 

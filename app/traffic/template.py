@@ -1,6 +1,6 @@
 """A layout compiled once, so that any call's prefix is had without rendering it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache, lru_cache
 
@@ -51,12 +51,13 @@ class MarkableTemplate:
     """For trying many sets of breakpoints on Claude and on GPT-5.6 and later, without compiling.
 
     A Gemini cache object changes what is sent, and Bedrock's automatic mode is itself a marker.
-    Those need a `template_of` for each set.
+    Those need a `marked_template` for each set.
     """
 
     def __init__(self, layout: Layout, route: Route, counter: Counter) -> None:
         self._layout, self._route, self._counter = layout, route, counter
-        self._everywhere = self._marking({block.id for block in layout.blocks})
+        self._everywhere = self._marking(block.id for block in layout.blocks)
+        self._alone = cache(lambda block_id: self._marking([block_id]))
         self._places = cache(self._find_places)
 
     def marked(self, breakpoints: Mapping[str, Lifetime]) -> Template:
@@ -79,7 +80,7 @@ class MarkableTemplate:
         conversation = conversation_of(self._layout)
         # From the conversation on, a breakpoint may mark other blocks' parts, so it is compiled.
         moves = conversation and self._layout.index(block_id) >= self._layout.index(conversation.id)
-        template = self._marking({block_id}) if moves else self._everywhere
+        template = self._alone(block_id) if moves else self._everywhere
         segments = template.shape(turn).prefix.segments
         return [
             at
@@ -87,12 +88,19 @@ class MarkableTemplate:
             if segment.marker and (moves or segment.block == block_id)
         ]
 
-    def _marking(self, ids: set[str]) -> Template:
-        marker = Breakpoint(Lifetime.SHORT)
-        blocks = (
-            replace(b, breakpoint=marker if b.id in ids else None) for b in self._layout.blocks
-        )
-        return template_of(replace(self._layout, blocks=tuple(blocks)), self._route, self._counter)
+    def _marking(self, ids: Iterable[str]) -> Template:
+        marks = tuple((block_id, Lifetime.SHORT) for block_id in ids)
+        return marked_template(self._layout, self._route, self._counter, marks)
+
+
+def marked_template(
+    layout: Layout, route: Route, counter: Counter, marks: Iterable[tuple[str, Lifetime]]
+) -> Template:
+    """With these breakpoints alone. A search's many trials must not crowd out `template_of`."""
+    points = {block_id: Breakpoint(lifetime) for block_id, lifetime in marks}
+    blocks = tuple(replace(block, breakpoint=points.get(block.id)) for block in layout.blocks)
+    layout = replace(layout, blocks=blocks)
+    return Template(layout, route, Compiler(layout, route, counter).shape)
 
 
 def template_of(layout: Layout, route: Route, counter: Counter) -> Template:

@@ -111,15 +111,18 @@ def exhaustive_rows():
         against.append(ours / exhaustive.cost(exhaustive.cheapest(layout, cuts)))
         uncached = exhaustive.bill(layout).uncached.cost.total
         rivals.append(ours / min(exhaustive.cost(layout), usual, uncached))
-        faults += any(finding.severity != "note" for finding in check_layout(best).findings)
+        pinned = any(block.pinned for block in layout.blocks)
+        for found in check_layout(best).findings:
+            curable = not pinned and any(not fix.rewords for fix in found.fixes)
+            faults += found.severity == "error" or (found.severity == "warning" and curable)
         if layout.traffic.calls_per_day <= 2_000:
             calm = replace(best, assumptions=Assumptions(openai_spill_chance=0))
             played.append(exhaustive.played_cost(calm, 20_000) / exhaustive.cost(calm))
     return [
         ("Cost over exhaustive search's", max(against), 1.01),
         ("Cost over the original, no caching or the usual advice", max(rivals), 1.0),
-        (f"Cost with every call played, over the predicted ({len(played)})", max(played), 1.05),
-        ("Results with a warning or an error from check", faults, 0),
+        (f"Cost with every call played, over the predicted ({len(played)})", max(played), 1.02),
+        ("Errors left, and warnings that a move or a setting would cure", faults, 0),
     ]
 
 

@@ -27,7 +27,7 @@ from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
 
 _ORDERS = ("Ranked as designed", "Ranked at best setting")
-_SETTLE_MS = 200  # the slow figures wait until a control has come to rest
+_SETTLE_MS = 120  # the slow figures wait until a control has come to rest
 
 
 class Board(QWidget):
@@ -193,9 +193,9 @@ class Board(QWidget):
         restyle(self._note, tone="warning" if warning else "")
         self._follow_selection()
         run = partial(self._session.jobs.run, on_error=self.optimizer.fail, delay_ms=_SETTLE_MS)
-        run("best", best_settings, layout, on_result=self._show_best)
         show = partial(self.optimizer.show_result, comparison.row(primary).gain)
         run("optimize", optimize, layout, on_result=show)
+        run("best", best_settings, layout, on_result=self._show_best)
 
     def _show_best(self, best: Optimized) -> None:
         self.best = best

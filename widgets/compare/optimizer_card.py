@@ -74,7 +74,7 @@ class OptimizerCard(Card):
 
 
 def _from_to(tuned: Tuned) -> str:
-    return f"{money(tuned.before)} → {money(tuned.after)}"
+    return f"{'≈' * tuned.estimated}{money(tuned.before)} → {money(tuned.after)}"
 
 
 def _headline(tuned: Tuned) -> list[QWidget]:

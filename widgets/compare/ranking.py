@@ -91,7 +91,7 @@ class Ranking(QTableWidget):
 
     def sizeHint(self) -> QSize:
         """As tall as its rows, up to about half of the window."""
-        rows = min(len(self.rows), max(self.window().height() // 2 // _ROW_HEIGHT - 2, 3))
+        rows = min(len(self.rows), max(self.window().height() // 2 // _ROW_HEIGHT - 3, 4))
         bar = self.horizontalScrollBar()
         around = self.horizontalHeader().sizeHint().height() + bar.height() * (bar.maximum() > 0)
         return QSize(600, around + rows * _ROW_HEIGHT + 2)

@@ -12,7 +12,7 @@ from cachewright.app.catalog.cost import Cost
 from cachewright.widgets.parts.pictures import offer_picture_menu
 from cachewright.widgets.theme import colors, font
 
-_LONGEST_LABEL, _THICKEST_BAR = 150, 30  # pixels
+_LONGEST_LABEL, _THICKEST_BAR = 150, 52  # pixels
 
 
 class Slice(NamedTuple):
