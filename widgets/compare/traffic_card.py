@@ -107,16 +107,17 @@ class TrafficCard(Card):
         self._batch.clicked.connect(self._switch_batch)
 
     def commands(self) -> list[Action]:
+        entries: list[tuple[str, Callable[[], object]]]
         entries = [(name, partial(self._use_preset, key)) for key, name in PRESET_NAMES.items()]
-        others: tuple[tuple[str, Callable[[], object]], ...] = (
+        entries += (
             ("Load arrival times…", self._choose_arrivals),
             ("Remove the arrival times", self._drop_arrivals),
             ("Switch batch prices", self._switch_batch),
             ("Assumptions…", self._edit_assumptions),
         )
         return [
-            Action("Analyze/Traffic", title, run, page="compare", separated=at == len(entries))
-            for at, (title, run) in enumerate((*entries, *others))
+            Action("Analyze/Traffic", title, run, page="compare", separated=at == len(PRESETS))
+            for at, (title, run) in enumerate(entries)
         ]
 
     def _add(self, name: str, field: QWidget, says: str) -> None:
