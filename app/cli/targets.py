@@ -7,13 +7,12 @@ from typing import Annotated
 import typer
 
 from cachewright.app.catalog.spelling import read_spelling
+from cachewright.app.cli.window import FILE_HELP
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.target import Target
 from cachewright.app.layout.document import Layout
 
-FileArgument = Annotated[
-    str, typer.Argument(help="A layout, example:NAME, a request, code or a log; - reads stdin.")
-]
+FileArgument = Annotated[str, typer.Argument(help=FILE_HELP)]
 ModelsOption = Annotated[
     list[str] | None,
     typer.Option("--model", "-m", help="Use this model, not the layout's targets. Repeatable."),

@@ -85,9 +85,11 @@ def _count_claude(version: str, text: str) -> int:
 @cache
 def _claude_frame(version: str) -> int:
     """ctok counts a whole message. Framing is counted elsewhere, so it comes off here."""
-    from ctok import token_count
+    from ctok import main, token_count
 
-    return int(token_count("a", version)) - 1
+    frame = int(token_count("a", version)) - 1
+    main._document.cache_clear()  # the evidence for each piece, which counting never reads
+    return frame
 
 
 def _count_o200k(text: str) -> int:
@@ -113,7 +115,9 @@ def _o200k() -> Callable[[str], list[int]]:
     offline = FunctionType(
         o200k_base.__code__, o200k_base.__globals__ | {"load_tiktoken_bpe": read_ranks}
     )
-    return Encoding(**offline()).encode_ordinary
+    encoding = Encoding(**(definition := offline()))
+    definition["mergeable_ranks"].clear()  # 25 MB; encoding uses the compiled copy
+    return encoding.encode_ordinary
 
 
 def _well_formed(text: str) -> str:

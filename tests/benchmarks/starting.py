@@ -20,11 +20,12 @@ class Bare(QMainWindow):
     def paintEvent(self, event): os._exit(0)
 app = QApplication([]); window = Bare(); window.resize(1440, 900); window.show(); app.exec()
 """
+# The Design page is imported as soon as the window has been painted.
 FIRST_PAINT = """
-import os
+import os, sys
+PAGE = "cachewright.widgets.design.block_files"
+sys.addaudithook(lambda event, about: event == "import" and about[0] == PAGE and os._exit(0))
 from cachewright.app.main import main
-from cachewright.widgets.window import Window
-Window.paintEvent = lambda self, event: os._exit(0)
 main([])
 """
 # Prints a line and waits for one at each point where it is to be measured.
