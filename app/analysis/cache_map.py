@@ -17,6 +17,7 @@ from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
 from cachewright.app.core.progress import report_progress
+from cachewright.app.core.target import CacheMode
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.parts import conversation_of, designed_moment
 from cachewright.app.layout.values import TURN_GAP_SECONDS, Moment, identity
@@ -104,6 +105,10 @@ def _row(
             counts[segment.block] += segment.tokens
     model, usage = route.model, outcome.usage()
     notes = [f"Not counted: {what}" for what in prefix.missing]
+    for name in rendered.request.repricing:
+        notes.append(f"Priced at standard rates, which its {name} changes")
+    if route.mode is CacheMode.OFF and outcome.breakpoints:
+        notes.append("This model caches even with caching switched off")
     if route.mechanism is Mechanism.GEMINI_EXPLICIT and outcome.read and not outcome.created:
         notes.append("Storage is billed apart, by the hour")
     if model.context_window and prefix.tokens > model.context_window:

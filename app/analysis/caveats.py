@@ -21,7 +21,8 @@ def caveats(request: Request, played: Played) -> Iterator[str]:
     if model.context_window and outcome.input_tokens > model.context_window:
         yield f"It is longer than the model's context window of {model.context_window:,} tokens."
     for name in request.repricing:
-        yield f"Priced at standard rates, which its {name} changes."
+        if name != "inference_geo":  # the player has priced it
+            yield f"Priced at standard rates, which its {name} changes."
     if outcome.created:
         yield "The cost includes creating and storing its cache object."
     if request.batch and outcome.read:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import accumulate
 from typing import NamedTuple
 
 from cachewright.app.catalog.model import Tokenizer
@@ -108,6 +109,8 @@ class Row:
 
     @property
     def verdict(self) -> str:
+        if self.problem:
+            return "refused"
         if (saving := self.saving) is None:
             return "price unknown" if self.cost is None else "no charge"
         if abs(saving) < 0.005:
@@ -117,6 +120,11 @@ class Row:
     def block_spans(self) -> dict[str | None, Span]:
         """The span that speaks for each block: its largest."""
         return {span.block: span for span in sorted(self.spans, key=lambda span: span.tokens)}
+
+    def added_before(self, end: int) -> int:
+        """Of the first `end` tokens, those that belong to no block."""
+        ends = zip(self.spans, accumulate(span.tokens for span in self.spans), strict=True)
+        return sum(span.tokens for span, at in ends if at <= end and span.block is None)
 
     def flag_after(self, block_id: str) -> Flag | None:
         placed = (f for f in reversed(self.flags) if f.block == block_id and not f.automatic)

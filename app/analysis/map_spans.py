@@ -6,7 +6,7 @@ from functools import cache
 
 from cachewright.app.analysis.map_changes import Stretch
 from cachewright.app.analysis.map_rows import Flag, Row, Span, State, View
-from cachewright.app.cache.mechanisms import lives_of
+from cachewright.app.cache.mechanisms import lives_of, minimum_of
 from cachewright.app.cache.outcome import Effect, Miss, Outcome, PlacedBreakpoint
 from cachewright.app.catalog.model import Mechanism, Route
 from cachewright.app.core.prefix import Prefix
@@ -44,7 +44,7 @@ def spans_of(call: Call, stretches: Sequence[Stretch]) -> Iterator[Span]:
     written_to = outcome.read + outcome.write_long + outcome.write_short
     read_to = outcome.read - outcome.created  # a new cache object is paid for as a write
     limits = (State.READ, read_to), (State.WRITTEN, written_to), (State.PLAIN, call.row.tokens)
-    caching = call.route.mode is not CacheMode.OFF and not outcome.refusal
+    caching = _could_cache(call)
     blame = call.changed_setting and f"the setting “{call.changed_setting}” changes between calls"
     ahead = next((stretch.change for stretch in stretches if stretch.change), None)
 
@@ -53,6 +53,8 @@ def spans_of(call: Call, stretches: Sequence[Stretch]) -> Iterator[Span]:
         if caching and blame and not change and state is not State.READ:
             billed = "written again" if state is State.WRITTEN else "paid for in full"
             why = f"This is unchanged, but ahead of it {blame}, so it is {billed} and never read."
+            if state is State.PLAIN and _after_last_breakpoint(call):
+                why += " To be cached, it also needs a breakpoint after it."
             return state, True, why
         return state, False, _why(call, state, change, ahead)
 
@@ -68,6 +70,22 @@ def spans_of(call: Call, stretches: Sequence[Stretch]) -> Iterator[Span]:
     if done < call.row.tokens:
         why = "The provider adds these tokens to open the reply. They are never cached."
         yield Span(None, call.row.tokens - done, State.PLAIN, False, why)
+
+
+def _could_cache(call: Call) -> bool:
+    """Text is only stranded where, with nothing changing ahead of it, it might be read."""
+    route = call.route
+    if call.outcome.refusal or call.row.tokens < minimum_of(route):
+        return False
+    if route.mode is CacheMode.OFF:
+        return bool(call.outcome.breakpoints)
+    return route.mechanism in _MARKER_MECHANISMS or route.model.automatic_caching
+
+
+def _after_last_breakpoint(call: Call) -> bool:
+    points = call.outcome.breakpoints
+    too_short = points and points[-1].effect is Effect.BELOW_MINIMUM
+    return call.route.mechanism in _MARKER_MECHANISMS and not too_short
 
 
 def _why(call: Call, state: State, change: str | None, ahead: str | None) -> str:
@@ -98,19 +116,19 @@ def _why_plain(call: Call, change: str | None) -> str:
     route, outcome, row = call.route, call.outcome, call.row
     if outcome.refusal:
         return outcome.refusal.message
-    if route.mode is CacheMode.OFF:
+    if route.mode is CacheMode.OFF and not outcome.breakpoints:
         return "Caching is switched off for this target."
     if change:
         return f"{change}, so this is billed as plain input."
     if outcome.miss:
         return f"This is unchanged, but {_MISSES[outcome.miss]}."
+    if _after_last_breakpoint(call):
+        if outcome.breakpoints:
+            return "This comes after the last breakpoint, so it is never cached."
+        return "Nothing is cached without a breakpoint. Add one after the last stable block."
     if route.mechanism in _MARKER_MECHANISMS:
-        if not outcome.breakpoints:
-            return "Nothing is cached without a breakpoint. Add one after the last stable block."
         last = outcome.breakpoints[-1]
-        if last.effect is Effect.BELOW_MINIMUM:
-            return f"Nothing is cached: the last breakpoint is {_shortfall(row, last.tokens)}."
-        return "This comes after the last breakpoint, so it is never cached."
+        return f"Nothing is cached: the last breakpoint is {_shortfall(row, last.tokens)}."
     if not route.model.automatic_caching:
         return "This model does not cache prompts by itself."
     if row.minimum and row.tokens < row.minimum:

@@ -118,7 +118,7 @@ def _column(
                 reason = _reason(step.layout, earlier.get(step.arm), prefix, outcome)
                 earlier[step.arm] = prefix
                 forecast = _forecast(own, prefix, outcome, limit, reason)
-                if _repricing(rendered.request):
+                if rendered.request.repricing:
                     forecast = replace(forecast, incomplete=True)
                 place = index, step.arm, round_, step.label, number
                 call = Call(*place, step.opens, step.wait, forecast)
@@ -178,14 +178,10 @@ def _call_notes(rendered: Rendered, prefix: Prefix, outcome: Outcome) -> Iterato
         yield f"Expect a refusal. {outcome.refusal.message}"
     if prefix.missing:
         yield f"Left out of the cost, since it cannot be counted: {'; '.join(prefix.missing)}."
-    for name in _repricing(rendered.request):
+    for name in rendered.request.repricing:
         yield f"Costs are shown at standard rates, which its {name} changes."
     if rendered.request.cache_object:
         yield "A Gemini cache object is made for this run, and deleted when the run ends."
-
-
-def _repricing(request: Request) -> list[str]:
-    return request.repricing + ["inference_geo"] * (request.body.get("inference_geo") == "us")
 
 
 def _forecast(route: Route, prefix: Prefix, outcome: Outcome, limit: int, reason: str) -> Forecast:

@@ -34,7 +34,8 @@ class Request:
         """Its options that take it off the standard rates."""
         options = ("service_tier", "serviceTier", "speed")
         standard = (None, "auto", "default", "standard", "standard_only")
-        return [name for name in options if self.body.get(name) not in standard]
+        named = [name for name in options if self.body.get(name) not in standard]
+        return named + ["inference_geo"] * (self.body.get("inference_geo") == "us")
 
 
 def spell_path(path: BodyPath) -> str:

@@ -11,6 +11,7 @@ from cachewright.app.analysis.engine import routes_of
 from cachewright.app.analysis.map_rows import Row, State, View
 from cachewright.app.catalog.model import Tokenizer
 from cachewright.app.core.prefix import Lifetime
+from cachewright.app.core.request import Api, Request
 from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.layout import edits
 from cachewright.app.layout.document import (
@@ -25,6 +26,7 @@ from cachewright.app.layout.document import (
 )
 from cachewright.app.layout.examples import example_names, read_example
 from cachewright.app.layout.variables import Changes, Rate, Variable
+from cachewright.app.wire.adopt import layout_from_request
 from cachewright.app.wire.render import render
 from cachewright.app.wire.reported import remember_count
 
@@ -121,7 +123,7 @@ def test_one_refused_target_leaves_the_others():
     explicit = Target("gemini-3.8-flash", mode=CacheMode.EXPLICIT)
     refused, fine = cache_map(Layout(targets=(explicit, SONNET), blocks=(HANDBOOK, QUESTION))).rows
     assert "refuses" in refused.problem
-    assert refused.cost is None
+    assert (refused.cost, refused.verdict) == (None, "refused")
     assert (fine.problem, fine.cost > 0) == (None, True)
 
 
@@ -205,3 +207,38 @@ def test_any_layout_adds_up(specs, mode, view):
     models = "claude-haiku-4-5", "gpt-6.2-sol", "gpt-5.5", "gemini-3.8-flash", "local"
     targets = tuple(Target(model, mode=mode) for model in models)
     adds_up(cache_map(Layout(targets=targets, blocks=blocks), view))
+
+
+@pytest.mark.parametrize("target", [HAIKU, Target("gpt-4"), replace(SONNET, mode=CacheMode.OFF)])
+def test_text_that_could_not_be_cached_anyway_is_not_stranded(target):
+    row = row_of(CLOCK, HANDBOOK, target=target)
+    assert not any(span.stranded for span in row.spans)
+    assert row.culprit is None
+
+
+def test_stranded_text_after_the_last_breakpoint_says_that_it_needs_one():
+    spans = row_of(CLOCK, HANDBOOK, Block("faq", "FAQ", text=RULES)).block_spans()
+    assert "also needs a breakpoint" in spans["faq"].why
+    assert "also needs a breakpoint" not in spans["handbook"].why
+
+
+def test_a_cache_that_cannot_be_switched_off_says_so():
+    row = row_of(replace(HANDBOOK, text=RULES * 3), target=Target("gpt-5.5", mode=CacheMode.OFF))
+    assert fate(row, "handbook") == (State.READ, False)
+    assert "even with caching switched off" in row.notes[0]
+    assert not any("switched off" in span.why for span in row.spans)
+    for model in ("claude-sonnet-5-5", "gpt-6.2-sol"):
+        assert row_of(HANDBOOK, target=Target(model, mode=CacheMode.OFF)).notes == ()
+
+
+@pytest.mark.parametrize("option", [{"inference_geo": "us"}, {"speed": "fast"}])
+def test_an_imported_option_that_changes_the_price_is_noted(option):
+    body = {"model": SONNET.model, "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}
+    layout = layout_from_request(Request(Api.MESSAGES, SONNET.model, body | option))
+    assert f"its {next(iter(option))} changes" in cache_map(layout).rows[0].notes[0]
+
+
+def test_a_breakpoint_counts_its_blocks_and_what_the_provider_adds():
+    row = cache_map(read_example("support-bot")).rows[0]
+    ahead = sum(list(row.counts.values())[:2])
+    assert row.added_before(row.flags[0].tokens) == row.flags[0].tokens - ahead > 0
