@@ -31,7 +31,7 @@ def third_party_notices() -> str:
     here = Path(__file__).parent
     sections = {
         "Qt": [_QT, *(file.read_text("utf-8") for file in sorted(here.glob("licences/*")))],
-        "Inter": [(fonts / "LICENSE.txt").read_text("utf-8")],
+        "Inter and JetBrains Mono": [(fonts / "LICENSE.txt").read_text("utf-8")],
         f"Python {sys.version.split()[0]}": [
             file.read_text("utf-8")
             for folder in (sysconfig.get_path("stdlib"), sys.base_prefix)

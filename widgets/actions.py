@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit, QMenu, QMenuBar, QWidget
+
+from cachewright.widgets.theme import prepare_application
 
 MENUS = ("File", "Edit", "Block", "Target", "Analyze", "Run", "View", "Help")
 
@@ -25,8 +28,9 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
-class ActionTable:
+class ActionTable(QObject):
     def __init__(self, window: QWidget, bar: QMenuBar, show_page: Callable[[str], None]) -> None:
+        super().__init__(window)
         self.entries: list[tuple[Action, QAction]] = []
         self._window = window
         self._show_page = show_page
@@ -36,6 +40,7 @@ class ActionTable:
             menu.menuAction().setVisible(False)
             menu.aboutToShow.connect(self._grey_out)
             menu.aboutToHide.connect(self._restore)
+        prepare_application().focusChanged.connect(self._watch_field)
 
     def menu(self, path: str) -> QMenu:
         if path not in self._menus:
@@ -49,6 +54,8 @@ class ActionTable:
         return [self._add(action) for action in actions]
 
     def trigger(self, action: Action) -> None:
+        if isinstance(field := self._window.focusWidget(), QAbstractSpinBox):
+            field.interpretText()  # a number that is typed but not entered, before a save, say
         if action.enabled():
             if action.page:
                 self._show_page(action.page)
@@ -56,7 +63,10 @@ class ActionTable:
 
     def _add(self, action: Action) -> QAction:
         item = QAction(menu_text(action.title), self._window)
-        item.setShortcut(QKeySequence(action.shortcut))
+        if isinstance(action.shortcut, str):
+            item.setShortcut(action.shortcut)
+        else:
+            item.setShortcuts(action.shortcut)  # a platform may have several for one command
         item.triggered.connect(lambda: self.trigger(action))
         if action.separated:
             self.menu(action.menu).addSeparator()
@@ -64,6 +74,19 @@ class ActionTable:
         self._window.addAction(item)  # so shortcuts work while the menu bar is hidden
         self.entries.append((action, item))
         return item
+
+    def _watch_field(self, _left: QWidget | None, field: QWidget | None) -> None:
+        one_line = isinstance(field, QLineEdit | QAbstractSpinBox | QComboBox)
+        if field and one_line and field.window() is self._window:
+            field.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A field would keep Undo for its own history, and on X11 take Ctrl+U to erase itself."""
+        if event.type() is not QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+            return False
+        pressed = QKeySequence(event.keyCombination())
+        taken = any(pressed in item.shortcuts() for _, item in self.entries)
+        return taken and not event.matches(QKeySequence.StandardKey.Paste)
 
     # Asked only while a menu is open, so that no keystroke pays for it.
     def _grey_out(self) -> None:

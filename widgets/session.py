@@ -76,7 +76,7 @@ class Session(QObject):
         try:
             self.apply(label, change(self.layout, *args, **fields))
         except UserError as error:
-            self.warn(str(error))
+            self.notify(str(error))  # nothing has gone wrong, so it need not stay
             return False
         return True
 

@@ -74,17 +74,18 @@ def font(pixels: int = 13, *, bold: bool = False) -> QFont:
 
 
 def code_font(pixels: int = 13) -> QFont:
-    result = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-    result.setFamilies(["Menlo", "Consolas", "DejaVu Sans Mono", result.family()])
+    """Bundled for its line spacing, which Qt's plain text editor can take only from the font."""
+    result = QFont("JetBrains Mono")
+    result.setFeature(QFont.Tag("calt"), 0)  # a ligature would show != as a character it is not
     result.setPixelSize(pixels)
     return result
 
 
 @cache
-def _prepare() -> QApplication:
+def prepare_application() -> QApplication:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
-    for file in (RESOURCES / "fonts").glob("*.otf"):
+    for file in (RESOURCES / "fonts").glob("*.?tf"):
         QFontDatabase.addApplicationFont(str(file))
     application.setStyle("Fusion")
     application.setFont(font())
@@ -94,7 +95,7 @@ def _prepare() -> QApplication:
 def apply_theme(name: str) -> None:
     """light, dark, or system."""
     global _current
-    application = _prepare()
+    application = prepare_application()
     if name not in ("light", "dark"):
         name = "dark" if application.styleHints().colorScheme() is Qt.ColorScheme.Dark else "light"
     chosen = DARK if name == "dark" else LIGHT

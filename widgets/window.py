@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QByteArray, QMimeData, Signal
+from PySide6.QtCore import QByteArray, QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -17,8 +17,9 @@ from cachewright.widgets.shell.commands import add_commands
 from cachewright.widgets.shell.documents import Documents
 from cachewright.widgets.shell.notices import Notices
 from cachewright.widgets.shell.recovery import Recovery
+from cachewright.widgets.shell.tab_order import next_stop
 from cachewright.widgets.shell.watching import LinkFollower
-from cachewright.widgets.theme import apply_theme
+from cachewright.widgets.theme import apply_theme, prepare_application
 
 
 class Window(QMainWindow):
@@ -33,6 +34,7 @@ class Window(QMainWindow):
     painted = Signal()
 
     def __init__(self, live: Worker, bulk: Worker, theme: str | None = None) -> None:
+        prepare_application()  # a widget keeps the font that it is made with
         super().__init__()
         self.session = session = Session(self, live, bulk)
         self.notices = Notices(self, session)
@@ -91,6 +93,7 @@ class Window(QMainWindow):
         if name == self.page_name:
             return
         self._stack.setCurrentWidget(self.page(name))
+        self.notices.keep_within(getattr(self.page(name), "notice_area", None))
         self._tabs.set_index(list(self.PAGES).index(name))
         self._header.setVisible(name != "present")
         self.menuBar().setVisible(name != "present")
@@ -141,6 +144,11 @@ class Window(QMainWindow):
         name = session.path.name if session.path else session.layout.title
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Cachewright")
         self.setWindowModified(session.modified)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        if stop := next_stop(self, forward):
+            stop.setFocus(Qt.FocusReason.TabFocusReason)
+        return stop is not None
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.painted.emit()

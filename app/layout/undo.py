@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from cachewright.app.layout.document import Layout
@@ -46,6 +46,13 @@ class UndoStack:
                 self._undo.popleft()
         self._redo.clear()
         self.layout, self._run, self._last_edit = layout, coalesce, now
+
+    def rewrite(self, change: Callable[[Layout], Layout]) -> None:
+        """Change every state alike, for what no undo can take back, such as the file's folder."""
+        self.layout = change(self.layout)
+        for steps in (self._undo, self._redo):
+            for index, step in enumerate(list(steps)):
+                steps[index] = step._replace(layout=change(step.layout))
 
     def undo(self) -> None:
         self._travel(self._undo, self._redo)

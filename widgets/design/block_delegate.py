@@ -5,35 +5,39 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from cachewright.app.layout.document import Block
+from cachewright.app.layout.variables import Changes
 from cachewright.widgets.design.block_model import BlockModel, Entry, Index, Line
 from cachewright.widgets.design.map_painter import state_color, write
 from cachewright.widgets.theme import colors, font
 
 _HEIGHTS = {Line.SECTION: 22, Line.BLOCK: 37, Line.BREAKPOINT: 24}
 _COUNT_WIDTH = 50
+_PERSONAL = (Changes.USER, Changes.CONVERSATION, Changes.REQUEST)
 
 
 class BlockDelegate(QStyledItemDelegate):
     def __init__(self, model: BlockModel) -> None:
         super().__init__(model)
         self._model = model
+        self._outline = 1  # in pixels; heavier on the row that has the keyboard
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(1, _HEIGHTS[self._model.entries[index.row()].line])
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry = self._model.entries[index.row()]
-        box = QRectF(option.rect).adjusted(0.5, 0.5, -2.5, -0.5)
+        box = QRectF(option.rect).adjusted(1.5, 0.5, -2.5, -0.5)
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         hovered = bool(option.state & QStyle.StateFlag.State_MouseOver)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._outline = 2 if selected and option.state & QStyle.StateFlag.State_HasFocus else 1
         if entry.line is Line.SECTION:
             painter.setFont(font(11, bold=True))
             write(painter, box.adjusted(4, 2, 0, 0), entry.title.upper(), colors().muted)
             if index.row() == 0 and (rows := self._model.map.rows):
                 painter.setFont(font(11))
-                counted = f"tokens on {rows[0].label}"
+                counted = f"tokens on {rows[0].label.removeprefix('Claude ')}"
                 write(painter, box.adjusted(80, 2, -9, 0), counted, colors().muted, right=True)
         elif entry.line is Line.BREAKPOINT:
             self._paint_breakpoint(painter, box, entry, selected, hovered)
@@ -46,7 +50,7 @@ class BlockDelegate(QStyledItemDelegate):
         self, painter: QPainter, box: QRectF, block: Block, selected: bool, hovered: bool
     ) -> None:
         model, theme = self._model, colors()
-        outline = QPen(QColor(theme.accent if selected else theme.border))
+        outline = QPen(QColor(theme.accent if selected else theme.border), self._outline)
         outline.setStyle(Qt.PenStyle.SolidLine if block.enabled else Qt.PenStyle.DashLine)
         painter.setPen(outline)
         fill = theme.accent_soft if selected else theme.sunken if hovered else theme.card
@@ -54,7 +58,9 @@ class BlockDelegate(QStyledItemDelegate):
         painter.drawRoundedRect(box, 6, 6)
         if block.enabled and (span := model.span_of(block)):
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.stranded) if span.stranded else state_color(span.state))
+            # Red is for the loss that every user shares, not for one user's own text.
+            lost = span.stranded and model.rate(block).changes not in _PERSONAL
+            painter.setBrush(QColor(theme.stranded) if lost else state_color(span.state))
             painter.drawRoundedRect(
                 QRectF(box.left() + 7, box.top() + 7, 4, box.height() - 14), 2, 2
             )
@@ -76,7 +82,7 @@ class BlockDelegate(QStyledItemDelegate):
     ) -> None:
         model, theme = self._model, colors()
         if selected or hovered:
-            painter.setPen(QColor(theme.accent if selected else theme.sunken))
+            painter.setPen(QPen(QColor(theme.accent if selected else theme.sunken), self._outline))
             painter.setBrush(QColor(theme.accent_soft if selected else theme.sunken))
             painter.drawRoundedRect(box, 6, 6)
         block, free = model.blocks[entry.block], box.adjusted(4, 0, -9, 0)

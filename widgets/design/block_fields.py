@@ -36,7 +36,7 @@ _CHECKS = {
     "starts_message": ("New message", "Starts a message, even after a block of the same role."),
     "this_turn_only": ("This turn only", "Left out of the history that later turns send."),
 }
-_WIDE_ENOUGH = 560
+_WIDE_ENOUGH = 640
 _RATE_HINT = "For content that your code changes without a {{variable}}, such as retrieved text."
 
 
@@ -73,7 +73,7 @@ class BlockFields(QWidget):
         self._narrow_row = row(self._ticks, STRETCH)
         self._names = {field: label(title, "muted") for field, title in _LINES.items()}
         lines = row(*(part for f in _LINES for part in (self._names[f], self._lines[f])), spacing=6)
-        link = row(self._link, self._unlink)
+        link = row(self._link, self._unlink, STRETCH)
         self.setLayout(column(self._choices, self._narrow_row, lines, link, spacing=6))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -120,7 +120,7 @@ class BlockFields(QWidget):
         ):
             widget.setVisible(bool(applies))
         self._role.setCurrentIndex(list(Role).index(block.role))
-        self._rate.call_never("with variables" if has_variables else "never")
+        self._changes.setText("Other text changes" if has_variables else "Changes")
         self._rate.show_rate(block.rate or NEVER)
         self._trim.setCurrentIndex(list(_TRIMS).index(block.trim))
         with QSignalBlocker(self._window):

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QApplication, QListView
 
 from cachewright.app.layout import edits
+from cachewright.app.layout.document import Block, Role
 from cachewright.widgets.design.block_delegate import BlockDelegate
 from cachewright.widgets.design.block_model import BlockModel, Entry, Line
 from cachewright.widgets.design.live_map import LiveMap
@@ -95,13 +96,16 @@ class BlockList(QListView):
     def move_block(self, block_id: str, index: int) -> None:
         session, before = self._session, self._session.layout.block(block_id)
         session.edit("Move block", edits.move_block, block_id, index)
-        if (role := session.layout.block(block_id).role) is not before.role:
-            session.notify(f"“{before.name}” is now {role} text, which can change the answers.")
+        self.tell_role(before, session.layout.block(block_id).role)
+
+    def tell_role(self, was: Block, role: Role) -> None:
+        if role is not was.role:
+            self._session.notify(f"“{was.name}” is now {role} text, which can change the answers.")
 
     def move_breakpoint(self, block_id: str, index: int) -> None:
         to = self._session.layout.blocks[index]
         if to.id != block_id and to.breakpoint:
-            self._session.warn(f"“{to.name}” already has a breakpoint.")
+            self._session.notify(f"“{to.name}” already has a breakpoint.")
         elif self._session.edit("Move breakpoint", edits.move_breakpoint, block_id, to.id):
             self.choose(to.id, on_breakpoint=True)
 

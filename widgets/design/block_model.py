@@ -155,6 +155,7 @@ class BlockModel(QAbstractListModel):
             return "\n".join(
                 f"{row.label}: {row.count(flag.tokens)} tokens, "
                 f"{row.against_minimum(flag.tokens) if flag.needs_minimum else 'not used'}."
+                f"{map_words.added_note(row, flag)}"
                 for row, flag in placed
                 if flag
             )

@@ -19,6 +19,7 @@ from cachewright.widgets.parts.basics import (
     restyle,
     row,
     scrolling,
+    without_wheel,
 )
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
@@ -70,7 +71,7 @@ class BreakpointPanel(QWidget):
         clear(self._grid)
         self._controls = []
         for line, (target_id, title) in enumerate(self._targets):
-            choice = named(QComboBox(), f"Lifetime on {title}")
+            choice = named(without_wheel(QComboBox()), f"Lifetime on {title}")
             choice.addItems(list(_CHOICES.values()))
             choice.activated.connect(partial(self._set, target_id))
             words, name = label("", "small", wrap=True), ElidedLabel(title)

@@ -182,10 +182,19 @@ class BlockCommands:
         text = self._editor.text
         offset = text.selection()[0] if text.isVisible() else 0
         if self._session.edit("Split block", edits.split_block, block.id, offset):
+            self._tell_unlinked(block)
             self._blocks.choose(self._session.layout.blocks[self.next_place()].id)
 
     def _merge(self, block: Block) -> None:
-        self._session.edit("Merge blocks", edits.merge_with_next, block.id)
+        following = self._session.layout.blocks[self.next_place() :][:1]
+        if self._session.edit("Merge blocks", edits.merge_with_next, block.id):
+            self._tell_unlinked(block, *following)
+            self._blocks.tell_role(following[0], block.role)
+
+    def _tell_unlinked(self, *blocks: Block) -> None:
+        for block in blocks:
+            if block.link:
+                self._session.notify(f"“{block.name}” no longer follows {block.link}.")
 
     def _toggle_breakpoint(self, block: Block) -> None:
         lifetime = None if block.breakpoint else Lifetime.SHORT

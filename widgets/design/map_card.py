@@ -120,6 +120,7 @@ class MapCard(Card):
             [
                 Action("Target", "Add models…", self._add_targets, "Ctrl+Shift+M", page="design"),
                 command("Edit target…", self._edit_target),
+                command("Set its prices…", self._edit_prices),
                 change("Make primary", edits.make_primary),
                 change("Remove target", edits.remove_target),
                 command("Show its request body", lambda: self._on_target(self.body_requested.emit)),
@@ -139,7 +140,7 @@ class MapCard(Card):
         self._menu.aboutToShow.connect(
             lambda: heading.setText(row.label if (row := self.view.current_row) else "No model")
         )
-        for group in (items[1:5], items[5:8], [items[0], *items[8:]]):
+        for group in (items[1:6], items[6:9], [items[0], *items[9:]]):
             self._menu.addActions(group)
             self._menu.addSeparator()
 
@@ -161,6 +162,12 @@ class MapCard(Card):
 
         if (target := self._target()) and (edited := edit_target(self, self._session, target)):
             self._session.edit("Edit target", edits.update_target, target.id, edited)
+
+    def _edit_prices(self) -> None:
+        from cachewright.widgets.models.entries import edit_prices
+
+        if target := self._target():
+            edit_prices(self, self._session, target.model)
 
     def _get_vocabulary(self) -> None:
         from cachewright.widgets.models.vocabulary import offer_gemini_vocabulary

@@ -55,7 +55,10 @@ def write(painter: QPainter, box: QRectF, text: str, color: str, *, right: bool 
 
 
 def _pieces_of(row: Row, left: float, pixels_per_token: float) -> list[_Piece]:
-    """Neighbouring slivers of one color become one piece, which bears no block's name."""
+    """Neighbouring slivers of one color become one piece, which bears no block's name.
+
+    What the provider adds is drawn as part of the block after it, as it has no name to show.
+    """
     pieces: list[_Piece] = []
     sliver = _SLIVER / pixels_per_token
 
@@ -65,9 +68,15 @@ def _pieces_of(row: Row, left: float, pixels_per_token: float) -> list[_Piece]:
     for _, run in groupby(row.spans, look):
         first, *rest = run
         right = left + (first.tokens + sum(span.tokens for span in rest)) * pixels_per_token
-        pieces.append(_Piece(left, right, first._replace(block=None) if rest else first))
+        if pieces and (added := pieces[-1].span).block is None and _alike(added, first):
+            left = pieces.pop().left
+        pieces.append(_Piece(left, right, first._replace(block="") if rest else first))
         left = right
     return pieces
+
+
+def _alike(one: Span, other: Span) -> bool:
+    return (one.state, one.stranded) == (other.state, other.stranded)
 
 
 def paint_bar(
@@ -152,12 +161,15 @@ def _paint_label(painter: QPainter, box: QRectF, name: str, span: Span, unit: fl
 
 
 def _outline(painter: QPainter, track: QRectF, row: Row, block: str, per_token: float) -> None:
-    before = 0
+    before, added = 0, None
     for span in row.spans:
         if span.block == block:
             break
         before += span.tokens
-    left, width = track.left() + before * per_token, row.counts[block] * per_token
+        added = None if span.block else span
+    joined = added.tokens if added and _alike(added, span) else 0
+    left = track.left() + (before - joined) * per_token
+    width = (row.counts[block] + joined) * per_token
     painter.setPen(QPen(QColor(colors().accent), 1.5))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     box = QRectF(left, track.top(), max(width - 1.5, 1), track.height())

@@ -163,9 +163,7 @@ class MapView(QWidget):
             box = QRectF(track.left(), track.top(), price.right() - track.left(), track.height())
             write(painter, box, message, theme.danger if row.problem else theme.muted)
             return
-        verdict = (
-            ("refused", theme.danger) if row.problem else (row.verdict, _tone(row.saving, 0.005))
-        )
+        verdict = row.verdict, theme.danger if row.problem else _tone(row.saving, 0.005)
         _two_lines(painter, price, (map_words.cost(row), theme.text), verdict, True)
         if compared := map_words.against_baseline(row):
             box = QRectF(price.left() - _BASELINE_WIDTH, price.top(), _BASELINE_WIDTH - 8, 18)

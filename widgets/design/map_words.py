@@ -47,7 +47,7 @@ def aside(row: Row) -> str:
 
 
 def span_story(row: Row, span: Span, names: Mapping[str, str]) -> str:
-    name = names.get(span.block or "", "Added by the provider")
+    name = names.get(span.block or "", "Added by the provider, such as its prompt for using tools")
     return f"{name}: {row.count(span.tokens)} tokens. {span.fate}.\n{span.why}"
 
 
@@ -56,7 +56,13 @@ def flag_story(row: Row, flag: Flag) -> str:
     place = f"{row.count(flag.tokens)} tokens"
     if flag.needs_minimum:
         place += f", {row.against_minimum(flag.tokens)}"
-    return f"{kind} ({flag.lifetime}) at {place}.\n{flag.why}"
+    return f"{kind} ({flag.lifetime}) at {place}.\n{flag.why}{added_note(row, flag)}"
+
+
+def added_note(row: Row, flag: Flag) -> str:
+    """Why the blocks ahead of a breakpoint do not add up to its count."""
+    added = row.added_before(flag.tokens)
+    return f" The count includes {row.count(added)} that the provider adds." if added else ""
 
 
 def row_story(row: Row) -> str:
@@ -66,7 +72,10 @@ def row_story(row: Row) -> str:
         lines.append(
             ", ".join(f"{state}: {row.count(size)}" for state, size in sizes.items()) + "."
         )
+    if row.spans and row.cost is not None:
         lines.append(f"Predicted {cost(row)} against {money(row.uncached_cost)} with no caching.")
+    elif row.spans and not row.problem:
+        lines.append("The price is unknown. Right-click the bar to set it.")
     if row.baseline_cost is not None:
         lines.append(f"The baseline's input costs {money(row.baseline_cost)} a call.")
     if row.estimated:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
+from cachewright.app.layout.document import Kind
 from cachewright.app.layout.file import SUFFIX
 from cachewright.widgets.design.block_files import BlockFiles
 from cachewright.widgets.design.block_list import BlockList
@@ -70,7 +71,8 @@ class DesignPage(QWidget):
         self._left = BlockDropZone(self.blocks, files, self._commands)
         self._left.addWidget(self._list_card())
         self._left.addWidget(self.editor)
-        self._top = _split(Qt.Orientation.Horizontal, self._left, FindingsPanel(session))
+        self.notice_area = FindingsPanel(session)  # so that no message hides a bar of the map
+        self._top = _split(Qt.Orientation.Horizontal, self._left, self.notice_area)
         self._rows = _split(Qt.Orientation.Vertical, self._top, self.map_card)
         self.setLayout(column(self._rows, margin=12))
         self._dragged: set[QSplitter] = set()
@@ -87,6 +89,7 @@ class DesignPage(QWidget):
             lambda block_id: self.blocks.choose(block_id, on_breakpoint=True)
         )
         session.changed.connect(self._fit_targets)
+        session.document_changed.connect(self._invite_typing, Qt.ConnectionType.QueuedConnection)
         self.live.first_shown.connect(self._open_on_culprit)
 
     def _list_card(self) -> Card:
@@ -103,6 +106,11 @@ class DesignPage(QWidget):
         card.body.setSpacing(2)
         card.setMinimumWidth(260)
         return card
+
+    def _invite_typing(self) -> None:
+        block = self._session.selected_block
+        if block and block.kind is Kind.TEXT and not block.text and self.isVisible():
+            self.editor.focus_content()
 
     def _open_on_culprit(self) -> None:
         """A layout opens on the block that spoils its cache, unless the user has begun already."""

@@ -51,6 +51,7 @@ class PromptEditor(TextView):
         start, end = min(start, len(self.text)), min(end, len(self.text))
         self.spotlight = start, end
         self.select(start, start)
+        self.centerCursor()
         self.mark()
 
     def mark(self) -> None:

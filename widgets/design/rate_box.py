@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from cachewright.app.layout.variables import NEVER, Changes, Rate
-from cachewright.widgets.parts.basics import named, row
+from cachewright.widgets.parts.basics import named, row, without_wheel
 
 _ONE_OF = Rate(Changes.ONE_OF)
 _OTHER_CLOCK = Rate(Changes.CLOCK, 900)
@@ -26,9 +26,9 @@ class RateBox(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.rate = NEVER
-        self._kind = named(QComboBox(maxVisibleItems=len(_RATES)), name)
+        self._kind = named(without_wheel(QComboBox(maxVisibleItems=len(_RATES))), name)
         self._kind.addItems([_TITLES.get(rate, str(rate)) for rate in _RATES])
-        self._number = QSpinBox(minimum=1, maximum=99_999_999)
+        self._number = without_wheel(QSpinBox(minimum=1, maximum=99_999_999))
         self._number.setKeyboardTracking(False)
         self._number.setAccessibleName(f"{name}: how many")
         self._number.setFixedWidth(92)
@@ -36,9 +36,6 @@ class RateBox(QWidget):
         self._kind.activated.connect(lambda index: self._choose(_RATES[index], _RATES[index]))
         self._number.valueChanged.connect(self._number_typed)
         self._show(NEVER, NEVER)
-
-    def call_never(self, title: str) -> None:
-        self._kind.setItemText(0, title)
 
     def show_rate(self, rate: Rate) -> None:
         if rate != self.rate:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from cachewright.widgets.design.block_fields import show_text
-from cachewright.widgets.parts.basics import STRETCH, column, label, named, scrolling
+from cachewright.widgets.parts.basics import STRETCH, column, label, named, scrolling, without_wheel
 from cachewright.widgets.session import Session
 
 # Field, title, usual values, and what else to know.
@@ -38,7 +38,7 @@ class SettingsForm(QWidget):
             self._lines[field] = line = named(QLineEdit(), title)
             control: QWidget = line
             if usual:
-                control = box = named(QComboBox(), f"{title} choices")
+                control = box = named(without_wheel(QComboBox()), f"{title} choices")
                 box.setLineEdit(line)
                 box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
                 box.setCompleter(None)  # type: ignore[arg-type]

@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from cachewright.app.analysis.models import ModelList, save_entry
+from cachewright.app.analysis.models import ModelList, list_models, save_entry
 from cachewright.app.catalog.endpoints import PLATFORMS, PRESETS, Endpoint
 from cachewright.app.catalog.model import Rates
 from cachewright.app.catalog.own import Entry, OwnModel, PriceOverride, Prices
@@ -157,13 +158,21 @@ class EndpointDialog(EntryDialog):
         self.form.setRowVisible(self._version, platform == "azure")
 
 
+def edit_prices(parent: QWidget, session: Session, model_id: str) -> None:
+    def show(listing: ModelList) -> None:
+        # Not from within the job's answer, as the dialog runs jobs of its own.
+        QTimer.singleShot(0, parent, lambda: PricesDialog(parent, session, listing, model_id).ask())
+
+    session.jobs.run("prices", list_models, on_result=show)
+
+
 class PricesDialog(EntryDialog):
     def __init__(
         self, parent: QWidget, session: Session, listing: ModelList, model_id: str
     ) -> None:
         about = (
-            "USD per million tokens. Cache prices that you leave empty keep their ratio to the "
-            "input price, and so do batch and long-context rates."
+            "USD per million tokens. Cache, batch and long-context prices that you leave out keep "
+            "their listed ratio. A model with no list price needs its cache read price as well."
         )
         super().__init__(parent, session, f"Your prices for {model_id}", about)
         self._model_id, self._today = model_id, listing.today

@@ -52,7 +52,7 @@ class OwnList(JobDialog):
         self._table.clear()
         self._table.addTopLevelItems([QTreeWidgetItem(_cells(entry)) for entry in self._entries])
         self._about.setText(
-            "Every layout on this computer can use these. Prices are set in the model picker."
+            "Every layout on this computer can use these. To set prices, right-click a bar."
             if self._entries
             else "Nothing yet. Add a model that is not listed, or a server or gateway of your own."
         )

@@ -5,7 +5,7 @@ from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -29,6 +29,13 @@ _Widget = TypeVar("_Widget", bound=QWidget)
 def named(widget: _Widget, name: str) -> _Widget:
     """With the name that a screen reader gives it."""
     widget.setAccessibleName(name)
+    return widget
+
+
+def without_wheel(widget: _Widget) -> _Widget:
+    """For a box in a list that scrolls: the wheel would change each value that it passes."""
+    widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    widget.wheelEvent = QWheelEvent.ignore  # type: ignore[method-assign]
     return widget
 
 

@@ -11,6 +11,9 @@ from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
 
 def run_dialog(dialog: QDialog) -> int:
     """Show it modally. Its fields can be read until control returns to the event loop."""
+    room = dialog.screen().availableSize() * 0.95
+    if dialog.width() > room.width() or dialog.height() > room.height():
+        dialog.resize(dialog.size().boundedTo(room))
     result = dialog.exec()
     dialog.deleteLater()
     return result

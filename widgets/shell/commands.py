@@ -162,6 +162,6 @@ def _about(window: "Window") -> None:
         window,
         f"Cachewright {version('cachewright')}",
         "A workbench for LLM prompt caching, under the MIT licence. It uses Qt for Python under "
-        "the LGPL, and the Inter typeface under the SIL Open Font License.",
+        "the LGPL, and the Inter and JetBrains Mono typefaces under the SIL Open Font License.",
         ("Close",),
     )

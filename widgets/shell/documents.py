@@ -1,5 +1,6 @@
 """New, open and save, and what happens when the file changes under an open layout."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -106,15 +107,22 @@ class Documents(QObject):
 
     def _write(self, path: Path) -> bool:
         session = self._session
-        layout = rebase_links(session.layout, session.folder, path.parent)
+
+        def moved(layout: Layout) -> Layout:
+            if session.path is None and layout.title == _STARTER.title:
+                layout = replace(layout, title=path.name.removesuffix(SUFFIX))
+            return rebase_links(layout, session.folder, path.parent)
+
         try:
-            write_layout(layout, path)
+            write_layout(moved(session.layout), path)
         except UserError as error:
             session.warn(f"{error} Your work is still open; try File ▸ Save as.")
             return False
-        session.path = path
-        session.apply("Update links", layout)
+        if elsewhere := path != session.path:
+            session.undo_stack.rewrite(moved)
         session.mark_saved(path)
+        if elsewhere:
+            session.refresh()
         self._remember(path)
         return True
 

@@ -1,14 +1,22 @@
 """Messages and progress that float over the foot of the page, so nothing shifts under them."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QWidget
 
 from cachewright.widgets.jobs import Jobs
-from cachewright.widgets.parts.basics import button, column, frame, icon_button, label, row
+from cachewright.widgets.parts.basics import (
+    ElidedLabel,
+    button,
+    column,
+    frame,
+    icon_button,
+    label,
+    row,
+)
 from cachewright.widgets.session import Session
 
-_WIDTH = 520
+_WIDTH, _MARGIN = 520, 12
 _MOST_SHOWN = 3
 _NOTICE_MS = 5_000
 _PROGRESS_AFTER_MS = 900
@@ -19,8 +27,8 @@ class _Progress(QFrame):
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self.setProperty("kind", "card")
-        self._doing = label()
+        self.setProperty("kind", "notice")
+        self._doing = ElidedLabel()
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Progress")
         cancel = button("Cancel", jobs.cancel_running, "link")
@@ -51,6 +59,7 @@ class Notices(QWidget):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window = window
+        self._area: QWidget | None = None
         self._shown: dict[str, QFrame] = {}
         self._stack = column(_Progress(session.live), _Progress(session.jobs), spacing=6)
         self.setLayout(self._stack)
@@ -61,6 +70,13 @@ class Notices(QWidget):
     @property
     def messages(self) -> list[str]:
         return list(self._shown)
+
+    def keep_within(self, area: QWidget | None) -> None:
+        """The part of the page that can best be covered; with None, the middle of its foot."""
+        self._area = area
+        if area:
+            area.installEventFilter(self)
+        self._place()
 
     def _add(self, message: str, error: bool) -> None:
         """An error stays until it is dismissed."""
@@ -73,7 +89,7 @@ class Notices(QWidget):
             text, icon_button("close", "Dismiss", lambda: self._dismiss(message)), margin=10
         )
         content.setStretch(0, 1)
-        self._shown[message] = notice = frame("danger" if error else "card", content)
+        self._shown[message] = notice = frame("danger" if error else "notice", content)
         self._stack.insertWidget(len(self._shown) - 1, notice)
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, message))
         if not error:
@@ -88,10 +104,11 @@ class Notices(QWidget):
             notice.deleteLater()
 
     def _place(self) -> None:
-        box = self._stack
-        height = box.heightForWidth(_WIDTH) if box.hasHeightForWidth() else box.sizeHint().height()
-        left = (self._window.width() - _WIDTH) // 2
-        self.setGeometry(left, self._window.height() - height - 20, _WIDTH, height)
+        box, area = self._stack, self._area or self._window
+        width = min(area.width() - 2 * _MARGIN, _WIDTH)
+        height = box.heightForWidth(width) if box.hasHeightForWidth() else box.sizeHint().height()
+        foot = area.mapTo(self._window, QPoint((area.width() - width) // 2, area.height()))
+        self.setGeometry(foot.x(), max(foot.y() - height - _MARGIN, 0), width, height)
         self.raise_()
 
     def event(self, event: QEvent) -> bool:
@@ -101,6 +118,6 @@ class Notices(QWidget):
         return handled
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() is QEvent.Type.Resize:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Move):
             self._place()
         return False

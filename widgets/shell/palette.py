@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from cachewright.widgets.actions import ActionTable
-from cachewright.widgets.parts.basics import column
+from cachewright.widgets.parts.basics import column, named
 from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.theme import colors
 
@@ -17,9 +17,8 @@ class _Palette(QDialog):
         self.resize(560, 420)
         self._entries = [(action, item) for action, item in table.entries if action.enabled()]
         self.matches = self._entries
-        query = QLineEdit(placeholderText="Type a command")
-        query.setAccessibleName("Command")
-        self.list = QTreeWidget(columnCount=3)
+        query = named(QLineEdit(placeholderText="Type a command"), "Command")
+        self.list = named(QTreeWidget(columnCount=3), "Matching commands")
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setProperty("kind", "bare")

@@ -22,6 +22,7 @@ from cachewright.app.layout.variables import Changes, Rate
 from cachewright.widgets.design.block_model import Line
 from cachewright.widgets.design.prompt_editor import PromptEditor
 from cachewright.widgets.launch import settle
+from cachewright.widgets.theme import LIGHT
 from tests.replies import Answer
 from tests.servers import Server
 from tests.widgets.driving import choose, click, find, load, on_dialog, pick_file, shown_text
@@ -407,3 +408,23 @@ def test_the_map_is_saved_as_vectors_with_its_legend(page, tmp_path):
     svg = path.read_text(encoding="utf-8")
     assert all(words in svg for words in ("Returns handbook", "Stable but stranded"))
     assert "<image" not in svg
+
+
+def test_a_bar_has_no_nameless_piece_ahead_of_its_tools(page):
+    view, first = page.map_card.view, page.live.primary.spans[0]
+    assert first.block is None
+    top = view.point_at(0, first.tokens) - QPointF(0, 9)
+    picture = view.grab().toImage()
+    assert len({picture.pixel(top.toPoint() + QPoint(x, 0)) for x in range(-4, 4)}) == 1
+    assert "Added by the provider" in view.story_at(view.point_at(0, first.tokens / 2))
+
+
+def test_only_shared_text_gets_the_red_stripe(page):
+    def stripe(block_id):
+        box = place_of(page, block_id)
+        return page.blocks.viewport().grab().toImage().pixelColor(box.x() + 10, box.center().y())
+
+    handbook, profile = ids(page)[3:5]
+    assert fate(page, handbook)[1]
+    assert fate(page, profile)[1]
+    assert (stripe(handbook).name(), stripe(profile).name()) == (LIGHT.stranded, LIGHT.plain)
