@@ -1,5 +1,6 @@
 """The entry point. It loads only what was asked for, so each command starts quickly."""
 
+import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 def _open_window(arguments: list[str]) -> int:
     request = read_request(arguments)
+    gc.disable()  # until the window is built
     from cachewright.app.analysis.worker import Worker
 
     # They load the engine while this process loads Qt.

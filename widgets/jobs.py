@@ -42,7 +42,7 @@ class Jobs(QObject):
         self._running: _Job | None = None
         self._closed = False
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._start_next)
+        self._timer.timeout.connect(self.dispatch)
         self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -96,7 +96,8 @@ class Jobs(QObject):
             self._running.wanted = False
             self._worker.cancel()
 
-    def _start_next(self) -> None:
+    def dispatch(self) -> None:
+        """Starts the next job that is due. The event loop does this by itself."""
         if self._running or self._closed:
             return
         if not self._waiting:

@@ -1,5 +1,6 @@
 """Starting the window, or taking its picture."""
 
+import gc
 import os
 import sys
 from ctypes import CDLL
@@ -9,7 +10,7 @@ from PySide6.QtCore import QBuffer, QEvent, QEventLoop, Qt, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from cachewright.app.analysis.opening import names_layout, open_document, open_layout
+from cachewright.app.analysis.opening import Opened, names_layout, open_document, open_layout
 from cachewright.app.analysis.worker import Worker
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import write_atomically
@@ -19,6 +20,7 @@ from cachewright.widgets.shell.crashes import catch_exceptions
 from cachewright.widgets.testing.start_up import clean_up_at_start
 from cachewright.widgets.window import Window
 
+_QUICK_PNG = 80  # Qt maps this to the lightest compression
 _X11_PACKAGES = {
     "libxcb-cursor.so.0": "libxcb-cursor0",
     "libxcb-icccm.so.4": "libxcb-icccm4",
@@ -99,9 +101,6 @@ def launch(
 
 def _start(window: Window, source: str | None, page: str) -> None:
     session = window.session
-    window.setWindowIcon(icon("cachewright"))
-    window.page("design")
-    window.show_page(page)
     if source == "-":
         session.replace_document(open_layout(source))
     elif source and not names_layout(source):
@@ -109,23 +108,39 @@ def _start(window: Window, source: str | None, page: str) -> None:
         window.documents.open(source)
     else:
         window.documents.open(source or session.preferences.last or FIRST_EXAMPLE, or_example=True)
+    _build(window, page)
+    window.setWindowIcon(icon("cachewright"))
     clean_up_at_start(session)
     window.recovery.offer()
 
 
-def _take_picture(window: Window, source: str, page: str, picture: Path) -> None:
-    session = window.session
-    if names_layout(source):
-        opened = open_document(source)
-        session.replace_document(opened.layout, path=opened.path, saved=True)
-    else:
-        session.replace_document(open_layout(source), saved=True)
+def _build(window: Window, page: str) -> None:
+    window.session.jobs.dispatch()  # so that the layout is read meanwhile
     window.page("design")
     window.show_page(page)
+    # What has loaded so far lives until exit. Collections that skip it are too short to be felt.
+    gc.freeze()
+    gc.enable()
+
+
+def _take_picture(window: Window, source: str, page: str, picture: Path) -> None:
+    session = window.session
+    problems: list[str] = []
+
+    def show(opened: Opened) -> None:
+        session.replace_document(opened.layout, path=opened.path, saved=True)
+
+    if names_layout(source):
+        session.jobs.run("open", open_document, source, on_result=show, on_error=problems.append)
+    else:
+        show(Opened(open_layout(source)))
+    _build(window, page)
     window.show()
     settle(window)
+    if problems:
+        raise UserError(problems[0])
     buffer = QBuffer()
-    window.grab().save(buffer, "PNG")
+    window.grab().save(buffer, "PNG", _QUICK_PNG)
     write_atomically(picture, bytes(buffer.data().data()))
 
 

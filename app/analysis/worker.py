@@ -1,5 +1,6 @@
 """A process that runs jobs one at a time. Counting holds the GIL, so a thread would not do."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -37,7 +38,10 @@ def _serve(connection: Connection, cancelled: c_bool, preload: str | None) -> No
         os.nice(_NICENESS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's spare threads would only spin
     if preload:
+        gc.disable()
         import_module(preload)
+        gc.freeze()
+        gc.enable()
     told = 0.0
 
     def listen(fraction: float, doing: str) -> None:
