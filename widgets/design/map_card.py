@@ -77,7 +77,7 @@ class MapCard(Card):
 
     def height_for(self, targets: int, page_height: int) -> int:
         """Rows are spaced more widely on a tall screen."""
-        return _CHROME_HEIGHT + max(targets, 2) * (ROW_HEIGHT + 10 * (page_height > 760))
+        return _CHROME_HEIGHT + max(targets, 1) * (ROW_HEIGHT + 10 * (page_height > 760))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._add.setText("+ Add model" if self.width() > _NARROW else "+ Add")

@@ -168,7 +168,7 @@ class MapView(QWidget):
         if compared := map_words.against_baseline(row):
             box = QRectF(price.left() - _BASELINE_WIDTH, price.top(), _BASELINE_WIDTH - 8, 18)
             change = compared[0], _tone(-compared[1], 1e-9)
-            _two_lines(painter, box, change, ("a call vs baseline", theme.muted), True)
+            _two_lines(painter, box, change, ("since the baseline", theme.muted), True)
 
     def _paint_captions(self, painter: QPainter, row: Row, track: QRectF) -> None:
         theme = colors()

@@ -12,7 +12,7 @@ _ONE_OF = Rate(Changes.ONE_OF)
 _OTHER_CLOCK = Rate(Changes.CLOCK, 900)
 _RATES = (
     NEVER,
-    *(Rate(Changes.CLOCK, seconds) for seconds in (604_800, 86_400, 3_600, 60)),
+    *(Rate(Changes.CLOCK, seconds) for seconds in (604_800, 86_400, 3_600, 60, 1)),
     _OTHER_CLOCK,
     _ONE_OF,
     *(Rate(changes) for changes in (Changes.USER, Changes.CONVERSATION, Changes.REQUEST)),
@@ -31,7 +31,7 @@ class RateBox(QWidget):
         self._number = without_wheel(QSpinBox(minimum=1, maximum=99_999_999))
         self._number.setKeyboardTracking(False)
         self._number.setAccessibleName(f"{name}: how many")
-        self._number.setFixedWidth(92)
+        self._number.setFixedWidth(82)
         self.setLayout(row(self._kind, self._number, spacing=4))
         self._kind.activated.connect(lambda index: self._choose(_RATES[index], _RATES[index]))
         self._number.valueChanged.connect(self._number_typed)

@@ -33,6 +33,13 @@ def add_commands(window: "Window") -> None:
     def has_blocks() -> bool:
         return bool(session.layout.blocks)
 
+    def palette() -> None:
+        window.page("compare")
+        show_palette(window, table)
+
+    # The Compare page adds its own entries, but is not built until someone may want them.
+    table.menu("Analyze").aboutToShow.connect(lambda: window.page("compare"))
+
     def pin() -> None:
         session.edit("Pin baseline", pin_baseline)
         session.notify("Baseline pinned. Later edits show as money gained or lost against it.")
@@ -112,9 +119,7 @@ def add_commands(window: "Window") -> None:
                 Action("View", name.capitalize(), partial(window.show_page, name), f"Ctrl+{number}")
                 for number, name in enumerate(window.PAGES, 1)
             ),
-            Action(
-                "View", "Commands…", lambda: show_palette(window, table), "Ctrl+K", separated=True
-            ),
+            Action("View", "Commands…", palette, "Ctrl+K", separated=True),
             *(
                 Action(
                     "View/Theme", f"{name.capitalize()} theme", partial(window.choose_theme, name)

@@ -21,7 +21,7 @@ from cachewright.app.layout import edits
 from cachewright.app.layout.document import Block, Layout
 from cachewright.app.layout.examples import read_example
 from cachewright.app.layout.file import read_layout
-from cachewright.app.layout.variables import Changes, Rate
+from cachewright.app.layout.variables import Changes, Rate, Variable
 from cachewright.widgets.launch import settle
 from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.theme import code_font
@@ -66,6 +66,18 @@ def test_tab_follows_the_page_in_both_directions(bot):
     landmarks = ["Block name", "Block text", "Sample of now", "Preview", "Cache map", "Blocks"]
     assert [name for name in dict.fromkeys(map(name_of, stops)) if name in landmarks] == landmarks
     assert tab_stops(bot, forward=False) == stops[::-1]
+
+
+def test_the_palette_knows_the_commands_of_a_page_not_yet_opened(bot):
+    on_dialog(QDialog.reject)
+    choose(bot, "Commands…")
+    assert (bot.page_name, "compare" in bot.pages) == ("design", True)
+
+
+def test_a_clock_in_seconds_needs_no_number_box(bot):
+    clock = Variable("now", Rate(Changes.CLOCK, 1))
+    bot.session.edit("Change rate", edits.set_variable, clock)
+    assert find(bot, QComboBox, "How often now changes").currentText() == "every second"
 
 
 def test_a_new_layout_is_ready_for_typing(bot):
