@@ -1,12 +1,12 @@
 """How two texts differ: where, and whether only in spacing or in the order of keys."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from cachewright.app.advice.findings import Code, Excerpt, Run
 from cachewright.app.core.difference import splice_between
+from cachewright.app.core.drift import INVISIBLE, keys_reordered, squeezed
 
 _ANCHOR = 40  # this many equal characters are no coincidence
 _MOST_ANCHORS = 24
@@ -14,11 +14,11 @@ _CONTEXT = 28
 _LONGEST_SHOWN = 60
 _WORD_REACH = 48
 _RUN_END = 240  # characters shown at each end of a long run
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0e\ufe0f\ufeff]")
-_JSON_KEY = re.compile(r"""([\w$-]+)\\?["']\s*:""")
+_MOST_BLANKS_SHOWN = 60
+_BLANKS = re.compile(rf"(?:\s|{INVISIBLE.pattern})+")
 _WORD_START = re.compile(r"[\w:.+/-]*\Z", re.ASCII)
 _WORD_END = re.compile(r"(?:[:.+/-]?\w)*", re.ASCII)
-_SYMBOLS = {"\n": "↵", "\r": "␍", "\t": "⇥"}
+_SYMBOLS = {"\n": "↵", "\r": "‹CR›", "\t": "⇥"}
 
 
 class Change(NamedTuple):
@@ -63,11 +63,22 @@ def _anchor(old: str, new: str, change: Change) -> tuple[int, int] | None:
     return None
 
 
-def squeezed(text: str) -> str:
-    """Without whitespace and invisible characters, and with accents composed."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return "".join(text.split())
+def finest_changes(old: str, new: str) -> list[Change]:
+    """As `changes_between`; but where only blanks differ, just those, however close together."""
+    if _BLANKS.sub("", old) != _BLANKS.sub("", new):
+        return changes_between(old, new)
+    found: list[Change] = []
+    at = old_at = 0
+    while len(found) < _MOST_BLANKS_SHOWN and old[old_at:] != new[at:]:
+        same = splice_between(old[old_at:], new[at:]).start
+        at, old_at = at + same, old_at + same
+        end, old_end = (
+            blanks.end() if (blanks := _BLANKS.match(text, start)) else start
+            for text, start in ((new, at), (old, old_at))
+        )
+        found.append(Change(at, end, old_at, old_end))
+        at, old_at = end, old_end
+    return found
 
 
 def drift_between(old: str, new: str, changes: list[Change]) -> Code | None:
@@ -97,10 +108,7 @@ def differ_in_key_order(old: str, new: str, changes: list[Change]) -> bool:
     if len(old) != len(new):
         return False
     around = slice(max(changes[0].start - _WORD_REACH, 0), changes[-1].end + _WORD_REACH)
-    old, new = old[around], new[around]
-    if '":' not in new and "':" not in new:
-        return False
-    return _JSON_KEY.findall(old) != _JSON_KEY.findall(new) and sorted(old) == sorted(new)
+    return keys_reordered(old[around], new[around])
 
 
 def whole_words(new: str, change: Change) -> Change:
@@ -119,7 +127,7 @@ def visible(text: str, *, spaces: bool = False) -> str:
     def shown(character: str) -> str:
         if character == " ":
             return "·" if spaces else " "
-        hidden = not character.isprintable() or _INVISIBLE.match(character)
+        hidden = not character.isprintable() or INVISIBLE.match(character)
         return _SYMBOLS.get(character) or (f"‹U+{ord(character):04X}›" if hidden else character)
 
     return "".join(map(shown, text))
@@ -141,7 +149,7 @@ def marked_runs(old: str, new: str) -> tuple[tuple[Run, ...], tuple[Run, ...], i
     """Both texts for reading side by side, and how many characters they start with in common."""
     changes = changes_between(old, new)
     spacing = bool(changes) and differ_in_spacing(old, new, changes)
-    spans = changes if spacing else [whole_words(new, change) for change in changes]
+    spans = finest_changes(old, new) if spacing else [whole_words(new, c) for c in changes]
     return (
         _runs(old, [span[2:] for span in spans], spacing),
         _runs(new, [span[:2] for span in spans], spacing),

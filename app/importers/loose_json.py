@@ -25,6 +25,7 @@ _WORDS = {"True": "true", "False": "false"} | dict.fromkeys(
     ("None", "NaN", "nan", "Infinity", "-Infinity", "inf", "-inf", "undefined"), "null"
 )
 _NEXT_AT_MARGIN = re.compile(r"\n(?=\[?\{)")
+_FEW_VALUES = 48
 
 
 class Found(NamedTuple):
@@ -38,13 +39,27 @@ def strict(data: bytes | str) -> Any:
     """Raises ValueError with a sentence for the user."""
     try:
         value = orjson.loads(data)
-        orjson.dumps(value)  # by far the quickest way to measure depth
+        if not _is_small(value):
+            orjson.dumps(value)  # by far the quickest way to measure depth
     except orjson.JSONEncodeError as error:
         raise ValueError(TOO_DEEP) from error
     except orjson.JSONDecodeError as error:
         deep = "depth" in error.msg or "recursion" in error.msg
         raise ValueError(TOO_DEEP if deep else f"It is not valid JSON ({error.msg}).") from error
     return value
+
+
+def _is_small(value: Any) -> bool:
+    """So few values that it cannot be deep, however long its strings are."""
+    values = [value]
+    for each in values:
+        if type(each) is dict:
+            values += each.values()
+        elif type(each) is list:
+            values += each
+        if len(values) > _FEW_VALUES:
+            return False
+    return True
 
 
 def loose(text: str) -> Any:

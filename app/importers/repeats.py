@@ -27,7 +27,7 @@ class LineParser:
     def __init__(self) -> None:
         self._stand_in = f"~{secrets.token_hex(8)}~"
         self._repeat: _Repeat | None = None
-        self._earlier = ""
+        self._earlier = ["", ""]  # two, since prompts may alternate
         self._whole = 0
 
     def parse(self, line: bytes) -> Any:
@@ -36,7 +36,7 @@ class LineParser:
                 return self._around(line, self._repeat)
         value = strict(line)
         self._whole += 1
-        if len(line) > _WORTH_IT and self._whole % _RETRY_EVERY < 2:
+        if len(line) > _WORTH_IT and self._whole % _RETRY_EVERY < 4:
             self._learn(line, value)
         return value
 
@@ -53,11 +53,12 @@ class LineParser:
         return value
 
     def _learn(self, line: bytes, value: Any) -> None:
-        """From what this line's longest string shares with the last one's."""
+        """From what this line's longest string shares with those just before it."""
         path, text = max(_strings(value, ()), key=lambda found: len(found[1]), default=((), ""))
-        start, _, end = splice_between(self._earlier, text)
-        self._earlier = text
-        shared = max(text[:start], text[end:], key=len)[_MARGIN:-_MARGIN]
+        splices = [splice_between(earlier, text) for earlier in self._earlier]
+        self._earlier = [self._earlier[1], text]
+        ends = (part for start, _, end in splices for part in (text[:start], text[end:]))
+        shared = max(ends, key=len)[_MARGIN:-_MARGIN]
         for ascii_only in (False, True) if path and len(shared) > _WORTH_IT else ():
             spelled = json.dumps(shared, ensure_ascii=ascii_only)[1:-1].encode()
             if spelled in line:

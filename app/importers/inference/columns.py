@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cachewright.app.importers.inference.naming import ABOUT_A_PERSON, line_before, name_for
 from cachewright.app.importers.inference.rates import clock_rate, rate_of
+from cachewright.app.importers.inference.respelling import respelling_of, with_one_line_end
 from cachewright.app.importers.inference.spans import Template, template_of
 from cachewright.app.importers.inference.traces import Trace
 from cachewright.app.layout.document import JSON_KINDS, Block, Kind, Role
@@ -103,8 +104,7 @@ class Merger:
         words = _sorted_words(texts[0])
         if all(_sorted_words(text) == words for text in set(texts)) and first.kind is Kind.TOOLS:
             self.notes.append(
-                "The tools, or the keys inside them, come in a different order from one request "
-                "to the next, which empties the cache. The layout always sends one order."
+                "Tools or their keys come in a different order each time. The layout has one order."
             )
             return first
         template = template_of(texts)
@@ -113,6 +113,12 @@ class Merger:
         return changing
 
     def _text(self, texts: list[str], traces: Sequence[Trace], block: Block) -> str:
+        if respelling := respelling_of(texts):
+            name, template = respelling
+            return self._spelled(template, traces, block, name)
+        if block.role is Role.SYSTEM and (alike := with_one_line_end(texts)) != texts:
+            texts = alike
+            self.notes.append("Line ends change between requests. The layout has one kind.")
         template = template_of(texts)
         pieces, spans = template
         free = len(spans) == 1 and sum(" " in value for value in spans[0]) * 2 > len(texts)
@@ -120,13 +126,19 @@ class Merger:
             template = Template(["", ""], [tuple(texts)])
         return self._spelled(template, traces, block)
 
-    def _spelled(self, template: Template, traces: Sequence[Trace], block: Block) -> str:
+    def _spelled(
+        self, template: Template, traces: Sequence[Trace], block: Block, name: str = ""
+    ) -> str:
         text, context = "", ""
         for before, values in zip(template.pieces, template.spans, strict=False):
             context = (context + before)[-200:]
             spelled = escape(before)
             spelled += "\\" * (len(spelled) - len(spelled.rstrip("\\")))
-            text += spelled + "{{" + self._span(before, context, values, traces, block) + "}}"
+            if name:
+                variable = self.variable(name, values, traces)
+            else:
+                variable = self._span(before, context, values, traces, block)
+            text += spelled + "{{" + variable + "}}"
         return text + escape(template.pieces[-1])
 
     def _span(

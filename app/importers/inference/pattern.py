@@ -7,8 +7,10 @@ from statistics import fmean, median, pstdev
 from typing import Any
 
 from cachewright.app.core.wording import duration, plural
+from cachewright.app.importers.inference.conversations import trimming
 from cachewright.app.importers.inference.rates import population
 from cachewright.app.importers.inference.traces import Trace, threads_of
+from cachewright.app.layout.document import Trim
 from cachewright.app.layout.traffic import DAY, LIMITS, Spacing, Traffic
 
 _FEWEST_TIMES = 3
@@ -31,7 +33,9 @@ def traffic_of(traces: Sequence[Trace], output_tokens: float | None) -> tuple[Tr
     waits = [b - a for a, b in pairwise(starts)]
     gaps = [(b.at or 0) - (a.at or 0) for thread in threads for a, b in pairwise(thread)]
     regular = all(pstdev(each) <= _REGULAR * fmean(each) for each in (waits, gaps) if each)
-    examples = min(trace.replies for trace in timed) if len(threads) > 1 else 0
+    # Replies that every request carries are worked examples, unless they are a full window.
+    grows = len(threads) > 1 and trimming(timed)[0] is Trim.APPEND
+    examples = min(trace.replies for trace in timed) if grows else 0
     turns = fmean(max(t[0].replies - examples + sum(x.added for x in t), 0) + 1 for t in threads)
     fields: dict[str, Any] = {"turns": round(turns), "burst": burst}
     # The last call's share of the time is not inside the span.

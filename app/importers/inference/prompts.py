@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from cachewright.app.core.request import Api, Json, Request
+from cachewright.app.importers.inference.alignment import TIME
 from cachewright.app.importers.inference.traces import messages_in, side_of, text_in
 
 _SYSTEM_FIELDS = ("system", "instructions", "systemInstruction", "system_instruction")
@@ -13,6 +14,7 @@ _MOST_PROMPTS = 500
 _MOST_REMEMBERED = 10_000
 _OPENING = 40
 _DIGITS = re.compile(r"\d+")
+_HEADING = re.compile(r"^# (.+)", re.MULTILINE)
 _TITLE_END = re.compile(r"(?<=[.!?。])\s|\n")
 
 
@@ -27,7 +29,10 @@ def instructions_in(body: Json) -> str:
 
 
 def title_of(text: str) -> str:
-    sentence = _TITLE_END.split(text.lstrip("# \n")[:200], 1)[0].strip().rstrip(".:")
+    sentences = [each.strip("# \r") for each in _TITLE_END.split(text[:400])]
+    sentences[:0] = _HEADING.findall(text[:400])
+    timeless = (each for each in sentences if each and not TIME.search(each))
+    sentence = next(timeless, "").strip().rstrip(".:")
     return sentence if len(sentence) <= 60 else sentence[:58].rsplit(" ", 1)[0] + "…"
 
 

@@ -10,7 +10,7 @@ from cachewright.app.core.progress import report_progress
 from cachewright.app.core.request import Request
 from cachewright.app.importers.content import named_apart
 from cachewright.app.importers.inference.alignment import TIME
-from cachewright.app.importers.inference.columns import FEW_REQUESTS, Merger, Row
+from cachewright.app.importers.inference.columns import FEW_REQUESTS, Merger, Row, literal
 from cachewright.app.importers.inference.conversations import carries_history, conversation_blocks
 from cachewright.app.importers.inference.pattern import traffic_of
 from cachewright.app.importers.inference.survey import Group
@@ -21,6 +21,7 @@ from cachewright.app.layout.variables import fill
 from cachewright.app.wire.adopt import layout_from_request
 
 _TIME_OR_ID = re.compile(rf"\b(?:{TIME.pattern}|[0-9a-f]{{8}}(?:-?[0-9a-f]{{4}}){{2,6}}\b)")
+_UNTITLED = "Imported prompt"
 _MOST_SUGGESTED = 3
 _SEARCHED = 200_000
 _HELD_CONSTANT = {"effort": "effort", "thinking": "thinking", "tool_choice": "tool choice"}
@@ -36,7 +37,7 @@ def infer_layout(
         layouts.append(layout_from_request(request))
     target = Counter(each.targets[0] for each in layouts).most_common(1)[0][0]
     layout = next(each for each in layouts if each.targets[0] == target)
-    layout = replace(layout, title=group.title or layout.title)
+    layout = replace(layout, title=group.title or _UNTITLED)
     if len(layouts) == 1:
         return layout, _likely_variables(layout)
     merger = Merger()
@@ -45,6 +46,8 @@ def infer_layout(
         blocks = conversation_blocks(rows, group.traces, merger)
     else:
         blocks = merger.blocks(rows)
+    if not any(group.title.rstrip("…") in literal(block) for block in blocks):  # it changes
+        layout = replace(layout, title=_UNTITLED)
     settings = _settings(layout.settings, [each.settings for each in layouts], traces, merger)
     traffic, about_traffic = traffic_of(group.traces, group.output_tokens)
     notes = [*merger.notes, about_traffic]
