@@ -9,6 +9,7 @@ from cachewright.app.cache.entries import chain
 from cachewright.app.cache.outcome import Outcome
 from cachewright.app.catalog.model import Route
 from cachewright.app.core.prefix import Prefix
+from cachewright.app.core.usage import Usage
 
 MOST_TOKENS = 5_000_000  # of recent calls, kept whole for comparing
 MOST_KEYS = 200_000
@@ -29,7 +30,7 @@ class Family:
 class Call:
     __slots__ = (
         *("at", "family", "idle", "keys", "line", "outcome", "prefix"),
-        *("rewritten", "route", "shared", "sizes", "weight"),
+        *("reported", "rewritten", "route", "shared", "sizes", "weight"),
     )
 
     def __init__(
@@ -40,9 +41,11 @@ class Call:
         outcome: Outcome,
         line: int = 0,
         weight: int = 1,
+        reported: Usage | None = None,
     ) -> None:
         self.route, self.prefix, self.at, self.outcome, self.line = route, prefix, at, outcome, line
         self.weight = weight  # how many calls like it this one stands for
+        self.reported = reported
         self.keys, self.sizes = chain(prefix)
         self.shared = 0  # how many of its opening segments some earlier call also began with
         self.idle = 0.0  # seconds since one last did
@@ -53,6 +56,13 @@ class Call:
     def billed(self) -> float:
         """Tokens, with a read counted as a tenth of one."""
         return (self.outcome.input_tokens - 0.9 * self.outcome.read) * self.weight
+
+    @property
+    def unforeseen(self) -> float:
+        """Tokens that the provider says it read, beyond those predicted."""
+        if not (usage := self.reported) or not usage.read:
+            return 0
+        return usage.read * self.outcome.input_tokens / usage.input_tokens - self.outcome.read
 
     @property
     def shared_tokens(self) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from cachewright.app.advice.divergence import How, divergence
 from cachewright.app.advice.earlier import Call, EarlierCalls, Family
 from cachewright.app.advice.findings import Code, Severity
-from cachewright.app.advice.losses import Loss, losses_of
+from cachewright.app.advice.losses import Loss, is_disproved, losses_of
 from cachewright.app.advice.unread_writes import UnreadWrites
 from cachewright.app.cache.mechanisms import minimum_of
 from cachewright.app.catalog.cost import rates_for
@@ -69,12 +69,13 @@ class Examiner:
             parting = divergence(call, earlier, self._earlier.is_fixture)
         self._writes.excuse(call.keys[: call.shared])
         lost = 0
-        losses = losses_of(call, earlier, parting)
+        losses = [x for x in losses_of(call, earlier, parting) if not is_disproved(x, call)]
         for loss in losses:
             self._count(loss, call, earlier)
             call.rewritten |= loss.code is Code.HISTORY_REWRITTEN
             lost += loss.tokens
-        if 2 * lost <= outcome.write_short + outcome.write_long + outcome.created:
+        written = outcome.write_short + outcome.write_long + outcome.created
+        if 2 * max(lost, call.unforeseen) <= written:
             self._writes.add(call)
         elif earlier:
             self._writes.excuse(earlier.keys)
@@ -112,7 +113,8 @@ class Examiner:
             return Severity.ERROR
         repeats = sum(family.calls - 1 for family in cause.families)
         if cause.loss.code is Code.BELOW_MINIMUM:  # a conversation soon outgrows the minimum
-            habitual = 2 * cause.tokens > cause.loss.tokens * (repeats + 1)
+            chances = repeats + (cause.loss.how is not How.SHARES_BLOCK)
+            habitual = 2 * cause.tokens > cause.loss.tokens * chances
         else:
             excusable = cause.loss.code in _HARMLESS_ONCE
             habitual = not excusable or of_its_kind > 2 or 2 * of_its_kind >= repeats

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from cachewright.app.core.wording import Dollars
 from cachewright.app.layout.document import Layout
 
 
@@ -26,6 +27,9 @@ class Code(StrEnum):
     TTL_ORDER = "ttl-order"
     UNMARKABLE_BLOCK = "unmarkable-block"
     CACHE_CONFLICT = "cache-conflict"
+
+
+DRIFT = (Code.WHITESPACE_DRIFT, Code.KEY_ORDER, Code.TOOL_ORDER)  # the same content, respelled
 
 
 class Severity(StrEnum):
@@ -78,6 +82,11 @@ class Finding:
     excerpt: Excerpt | None = None
     lines: tuple[int, ...] = ()  # in a log: the earlier request, if any, then the one that shows it
     fixes: tuple[Fix, ...] = ()  # the best first
+
+
+def monthly_dollars(findings: Iterable[Finding]) -> Dollars:
+    """One precision for the monthly costs that are shown together."""
+    return Dollars.for_bills(finding.monthly_cost for finding in findings)
 
 
 def ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -10,6 +10,7 @@ from cachewright.app.advice.findings import Code, Fix
 from cachewright.app.advice.likely import likely_variables
 from cachewright.app.advice.moves import (
     can_move,
+    next_pin,
     relocate,
     role_changes,
     stable_first,
@@ -83,7 +84,7 @@ def _normalize(case: Case) -> Iterator[Fix]:
         variable = layout.variable(name)
         if drift_of(variable.samples):
             layout = _frozen(layout, variable)
-    yield Fix("Always send one spelling", "Replaces the drifting text with its first form.", layout)
+    yield Fix("Always send one spelling", "Keeps the spelling of the first sample.", layout)
 
 
 def _frozen(layout: Layout, variable: Variable) -> Layout:
@@ -149,6 +150,8 @@ def _pin_early(case: Case) -> Iterator[Fix]:
     layout, block = case.layout, case.block
     conversation = conversation_of(layout)
     if conversation and can_move(layout, block):
+        if next_pin(layout, layout.index(conversation.id) - 1) < layout.index(block.id):
+            return
         moved = relocate(layout, block.id, layout.index(conversation.id))
         fix = Fix(
             "Put it before the conversation",

@@ -6,12 +6,12 @@ from dataclasses import replace
 from cachewright.app.advice.case import Case
 from cachewright.app.advice.divergence import How
 from cachewright.app.advice.examiner import Cause, Examiner
-from cachewright.app.advice.findings import Code, Finding, Fix, Severity, ranked
+from cachewright.app.advice.findings import DRIFT, Code, Finding, Fix, Severity, ranked
 from cachewright.app.advice.fixes import as_variables, candidate_fixes
 from cachewright.app.advice.likely import suggestions
 from cachewright.app.advice.rehearsal import rehearse, traffic_for
 from cachewright.app.advice.sentences import culprit, finding_of, name_in
-from cachewright.app.advice.text_changes import drift_of, excerpt_of
+from cachewright.app.advice.text_changes import drift_of, excerpt_of, finest_changes
 from cachewright.app.cache.mechanisms import minimum_of
 from cachewright.app.catalog.model import Route
 from cachewright.app.catalog.registry import load_catalog
@@ -25,7 +25,7 @@ from cachewright.app.traffic.bill import Bill, monthly_bill
 
 # Of the input bill. A fix that saves less is a note, and then not worth mentioning.
 _WORTH_A_WARNING, _WORTH_A_NOTE = 0.1, 0.01
-_DRIFT = (Code.WHITESPACE_DRIFT, Code.KEY_ORDER, Code.TOOL_ORDER)
+_HARDLY_A_HIT = 0.05
 # The rehearsal is too short to prove these, so only a fix that saves money does.
 _NEEDS_PROOF = (
     Code.NO_BREAKPOINT,
@@ -74,6 +74,8 @@ def _root_causes(layout: Layout, route: Route, causes: list[Cause]) -> list[Caus
     symptoms = set()
     if Code.VARIABLE_IN_PREFIX in codes:  # its fix places the breakpoint too
         symptoms.add(Code.NO_BREAKPOINT)
+    if not codes.isdisjoint(DRIFT):
+        symptoms.add(Code.WRITE_NEVER_READ)
     if Code.COLD_FAN_OUT in codes or route.target.keep_warm:
         symptoms.add(Code.EXPIRES_BETWEEN_CALLS)
     return [cause for cause in causes if cause.loss.code not in symptoms]
@@ -85,7 +87,7 @@ def _block_of(layout: Layout, cause: Cause) -> Block:
 
 def _blamed(layout: Layout, cause: Cause) -> Mention | None:
     """The variable nearest to where two calls first differ."""
-    if cause.loss.code not in (Code.VARIABLE_IN_PREFIX, *_DRIFT):
+    if cause.loss.code not in (Code.VARIABLE_IN_PREFIX, *DRIFT):
         return None
     block = _block_of(layout, cause)
     at = cause.loss.change.start if cause.loss.change else 0
@@ -106,10 +108,12 @@ def _described(layout: Layout, cause: Cause, calls: int) -> Finding:
     elif block.rate:
         what = f"It {block.rate.clause}"
     finding = finding_of(cause, calls, lambda segment: name_in(layout, segment), what)
-    if blamed and finding.code in _DRIFT:
+    if blamed and finding.code in DRIFT:
         was, now = (*layout.variable(blamed.name).samples, "", "")[:2]
+        start, end, old_start, old_end = (*finest_changes(was, now), (0, 0, 0, 0))[0]
         filled = block.text[: blamed.start] + now + block.text[blamed.end :]
-        excerpt = excerpt_of(filled, blamed.start, blamed.start + len(now), was)
+        shown = blamed.start + start, blamed.start + end
+        excerpt = excerpt_of(filled, *shown, was[old_start:old_end])
     elif finding.code is Code.SETTINGS_CHANGED:
         excerpt = finding.excerpt
     return replace(finding, span=span, excerpt=excerpt, lines=(), where=finding.where.strip("“”"))
@@ -134,16 +138,24 @@ def _priced(layout: Layout, causes: list[tuple[Cause, int]], counter: Counter) -
     proven = bool(fixes) or code in (Code.VARIABLE_IN_PREFIX, *_NEEDS_PROOF)
     volume_known = bool(layout.traffic and layout.traffic.volume_known)
     severity = finding.severity
-    if code in _DRIFT:
+    if code in DRIFT:
         severity = Severity.WARNING
     elif proven and share < _WORTH_A_NOTE and code is not Code.BELOW_MINIMUM:
-        return None
+        if not _never_hits(bill, routes[0]):
+            return None
+        # A second cause may hide the gain, or nothing helps: either way, say why it misses.
+        severity = Severity.NOTE if code in _NEEDS_PROOF else severity
+        cost = finding.cost or None
     elif proven:
         # What more breakpoints would add to a working cache depends on traffic that is a guess.
         guess = code is Code.NO_BREAKPOINT and not volume_known and bill.hit_rate > 0.6
         severity = Severity.WARNING if share >= _WORTH_A_WARNING and not guess else Severity.NOTE
     monthly = cost * bill.calls / 1_000 if cost is not None and volume_known else None
     return replace(finding, severity=severity, cost=cost, monthly_cost=monthly)
+
+
+def _never_hits(bill: Bill, route: Route) -> bool:
+    return bill.hit_rate < _HARDLY_A_HIT and route.mode is not CacheMode.OFF
 
 
 def _held(layout: Layout, block: Block) -> Layout:
@@ -172,7 +184,8 @@ def _best_fixes(
         if after.refusal and (not before.refusal or after.refusal.code == code):
             continue
         share, saving = _gain(before, after)
-        if before.refusal or share > 1e-6 or code in _DRIFT:
+        masked = code is Code.SETTINGS_CHANGED and _never_hits(before, case.route)
+        if before.refusal or share > 1e-6 or code in DRIFT or masked:
             priced.append((share, replace(fix, saving=saving)))
     # One that changes what the model is told comes last. Ties go to the simplest.
     priced.sort(key=lambda entry: (entry[1].rewords, -round(entry[0], 3)))

@@ -39,6 +39,8 @@ class Likely(NamedTuple):
 
 
 def kind_of_value(value: str) -> str | None:
+    if re.fullmatch(_CLOCK, value):  # seen to change, so it is no verse or ratio
+        return _KINDS["time"]
     found = _VALUE.search(value[:100])
     return _KINDS[found.lastgroup] if found and found.lastgroup else None
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cachewright.app.advice.divergence import Divergence, How
 from cachewright.app.advice.earlier import Call
-from cachewright.app.advice.findings import Code
+from cachewright.app.advice.findings import DRIFT, Code
 from cachewright.app.advice.text_changes import Change
 from cachewright.app.cache.mechanisms import lives_of, minimum_of
 from cachewright.app.cache.outcome import Effect, Miss
@@ -12,6 +12,7 @@ from cachewright.app.catalog.model import Mechanism, Route
 from cachewright.app.core.prefix import Content, Lifetime
 
 LEAST_TOKENS = 64  # fewer are the rest of a sentence, or a greeting that two users share
+_WORTH_EXPLAINING = 256  # repeated tokens: far from a high minimum, yet one wonders why they miss
 _KEPT = (Effect.READ, Effect.WRITTEN)
 _MISSES = {
     Miss.EXPIRED: Code.EXPIRES_BETWEEN_CALLS,
@@ -72,11 +73,24 @@ def losses_of(call: Call, earlier: Call | None, parting: Divergence | None) -> l
                 spoiled = kept_tokens(earlier) > shared
                 if spoiled and (code is not Code.VARIABLE_IN_PREFIX or lost > unread):
                     lost, unread = lost + unread, 0
+                if code in DRIFT and kept_tokens(call) > shared:  # the rest is never cached
+                    lost = min(lost, kept_tokens(call) - explained)
             if lost >= LEAST_TOKENS:
                 losses.append(Loss(code, call.shared, lost, how, change, setting))
         if marked and unread >= LEAST_TOKENS:
             losses += _unmarked(call, unread, max(shared, explained) - explained, minimum)
     return losses + _too_short(call, reusable, minimum)
+
+
+def is_disproved(loss: Loss, call: Call) -> bool:
+    """What the provider reported outranks what was predicted."""
+    if not (usage := call.reported):
+        return False
+    if loss.how is How.REFUSED:
+        return usage.input_tokens > 0
+    if loss.code is Code.BELOW_MINIMUM and not kept_tokens(call) and (usage.read or usage.written):
+        return True
+    return 2 * call.unforeseen > loss.tokens > 0
 
 
 def _unmarked(call: Call, unread: int, in_whole_segments: int, minimum: int) -> list[Loss]:
@@ -110,9 +124,9 @@ def _too_short(call: Call, reusable: int, minimum: int) -> list[Loss]:
             idle = unread and (reusable >= point.tokens or not kept_tokens(call))
             lost = point.tokens if idle else 0
             return [Loss(Code.BELOW_MINIMUM, point.segment, lost, size=point.tokens)]
-    if unread and outcome.breakpoints and 3 * reusable >= minimum:
-        end = max(call.shared - 1, 0)
-        return [Loss(Code.BELOW_MINIMUM, end, reusable, How.SHARES_BLOCK, size=reusable)]
+    if unread and outcome.breakpoints and reusable >= min(minimum / 3, _WORTH_EXPLAINING):
+        end, lost = max(call.shared - 1, 0), reusable if 3 * reusable >= minimum else 0
+        return [Loss(Code.BELOW_MINIMUM, end, lost, How.SHARES_BLOCK, size=reusable)]
     return []
 
 

@@ -132,7 +132,13 @@ def move_behind_slower(layout: Layout, block_id: str, *, past_history: bool = Fa
             )
             if other.enabled and slower and _may_follow(layout, index):
                 place = index
-    return relocate(layout, block_id, place)
+    return relocate(layout, block_id, min(place, next_pin(layout, layout.index(block_id)) - 1))
+
+
+def next_pin(layout: Layout, index: int) -> int:
+    """The place of the first pinned block after this one, which no block may cross."""
+    later = enumerate(layout.blocks[index + 1 :], index + 1)
+    return next((at for at, block in later if block.pinned and block.enabled), len(layout.blocks))
 
 
 def _may_follow(layout: Layout, index: int) -> bool:

@@ -69,7 +69,7 @@ def _disguised(prefix: Prefix, layout: Layout, moment: Moment) -> Prefix:
         text = "" if segment.block in varied else segment.text
         for sample, stand_in in noise.items():
             text = text.replace(sample, stand_in)
-        return segment._replace(text=text)
+        return segment if text == segment.text else segment._replace(text=text)
 
     return replace(prefix, segments=tuple(map(disguised, prefix.segments)))
 

@@ -1,20 +1,22 @@
 """A cause in the user's words, with the characters at fault."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cachewright.app.advice.divergence import How, moved_segments, setting_value
 from cachewright.app.advice.examiner import Cause
 from cachewright.app.advice.findings import Code, Excerpt, Finding
 from cachewright.app.advice.likely import kind_of_value
-from cachewright.app.advice.text_changes import excerpt_of, visible, whole_words
+from cachewright.app.advice.text_changes import excerpt_of, finest_changes, visible, whole_words
 from cachewright.app.cache.anthropic import LOOKBACK
 from cachewright.app.cache.mechanisms import lives_of, minimum_of
 from cachewright.app.catalog.model import Mechanism
-from cachewright.app.core.prefix import Content, Lifetime, Segment
+from cachewright.app.core.prefix import Content, Lifetime, Section, Segment
 from cachewright.app.core.wording import duration, tokens
 from cachewright.app.layout.document import Layout
 
+_TOOL_NAME = re.compile(r'"name": ?"([^"]+)"|^type (\S+) = ', re.MULTILINE)
 _SETTING_NAMES = {
     "prompt_cache_key": "cache key",
     "tool_choice": "tool choice",
@@ -65,12 +67,15 @@ def finding_of(
     segment, loss = culprit(cause), cause.loss
     span, excerpt, value = _characters(cause, segment)
     where = name_of(segment)
-    words = _words(cause, where, what or _changing(value, excerpt))
+    name = where if segment.block else _in_plain_words(segment)
+    headline, message, advice = _words(cause, name, what or _changing(value, excerpt))
     lines = (cause.earlier.line,) if cause.earlier else ()
     return Finding(
         loss.code,
         cause.severity,
-        *words,
+        headline[0].upper() + headline[1:],
+        message,
+        advice,
         where=loss.setting or where,
         models=(cause.call.route.label,),
         requests=cause.requests,
@@ -84,6 +89,14 @@ def finding_of(
     )
 
 
+def _in_plain_words(segment: Segment) -> str:
+    if segment.content is Content.TOOL:
+        return "the tools"
+    if segment.section is Section.SYSTEM or segment.role == "system":
+        return "the system prompt"
+    return {"assistant": "a reply", "tool": "a tool result"}.get(segment.role, "a user message")
+
+
 def _characters(cause: Cause, at: Segment) -> tuple[tuple[int, int] | None, Excerpt | None, str]:
     loss, earlier = cause.loss, cause.earlier
     if loss.setting and earlier:
@@ -94,7 +107,8 @@ def _characters(cause: Cause, at: Segment) -> tuple[tuple[int, int] | None, Exce
     old, new = (call.prefix.segments[loss.segment :] for call in (earlier, cause.call))
     change = loss.change
     if loss.code is Code.TOOL_ORDER or loss.how is How.TOOL_LIST:
-        return None, excerpt_of(new[0].text, 0, len(new[0].text), old[0].text), ""
+        was, now = (_tool_names(side) or side[0].text for side in (old, new))
+        return None, excerpt_of(now, 0, len(now), was), ""
     if loss.how is How.DROPPED:
         return None, excerpt_of("", 0, 0, old[0].text), ""
     if loss.how is How.REMOVED:
@@ -102,11 +116,18 @@ def _characters(cause: Cause, at: Segment) -> tuple[tuple[int, int] | None, Exce
         return (start, end), excerpt_of(at.text, start, end), ""
     if not change:
         return None, None, ""
-    if loss.code is not Code.WHITESPACE_DRIFT:
+    if loss.code is Code.WHITESPACE_DRIFT:
+        change = (*finest_changes(old[0].text, at.text), change)[0]
+    else:
         change = whole_words(at.text, change)
     start, end, old_start, old_end = change
     excerpt = excerpt_of(at.text, start, end, old[0].text[old_start:old_end])
     return (start, end), excerpt, at.text[start:end]
+
+
+def _tool_names(segments: Sequence[Segment]) -> str:
+    named = (_TOOL_NAME.search(s.text) for s in segments if s.content is Content.TOOL)
+    return ", ".join(found[1] or found[2] for found in named if found)
 
 
 def _changing(value: str, excerpt: Excerpt | None) -> str:
@@ -132,6 +153,12 @@ def _words(cause: Cause, name: str, what: str) -> Words:
                 f"Tools come first and differ between calls, so {unread}.",
                 "Always send the same tools, and restrict or defer those that a call may not use.",
             )
+        case Code.VARIABLE_IN_PREFIX, _ if culprit(cause).content is Content.TOOL:
+            return Words(
+                f"A change in {name} strands {lost} stable tokens",
+                f"{what} inside a tool definition, and tools come first, so {unread}.",
+                "Keep tool definitions fixed, and send the changing value in the last message.",
+            )
         case Code.VARIABLE_IN_PREFIX, How.SHARES_BLOCK:
             return Words(
                 f"A change in {name} spoils {lost} stable tokens",
@@ -139,7 +166,7 @@ def _words(cause: Cause, name: str, what: str) -> Words:
                 "Split the block before the change, and put the breakpoint on the stable part.",
             )
         case Code.VARIABLE_IN_PREFIX, _:
-            inside = 2 * culprit(cause).tokens > loss.tokens
+            inside = 2 * culprit(cause).tokens > loss.tokens or not culprit(cause).block
             return Words(
                 f"{'A change in ' * inside}{name} strands {lost} stable tokens",
                 f"{what}, so {lost} stable tokens after it are {again} instead of read.",
@@ -205,9 +232,12 @@ def _of_breakpoints(cause: Cause, name: str, lost: str, unread: str) -> Words:
                 "Add a breakpoint where the previous call ended.",
             )
         case Code.NO_BREAKPOINT:
+            alike = "well into" if cause.loss.how is How.SHARES_BLOCK else "to the end of"
+            doubt = ", according to the provider’s guide (some recorded calls hit even so)"
+            doubt *= call.outcome.read_at_best >= cause.loss.size > 0
             return Words(
                 f"{lost} repeated tokens are never cached",
-                f"Calls are alike up to {name}, but no breakpoint is there, so {unread}.",
+                f"Calls are alike {alike} {name}, but no breakpoint is there, so {unread}{doubt}.",
                 "Put a breakpoint at the end of the repeated part.",
             )
         case Code.WRITE_NEVER_READ:

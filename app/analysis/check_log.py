@@ -1,6 +1,7 @@
 """The findings of a log, in bounded memory, and in one pass unless it is far out of order."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from heapq import heappop, heappush
 from pathlib import Path
 
@@ -15,24 +16,59 @@ from cachewright.app.analysis.playing import Player, in_time_order
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Segment
 from cachewright.app.core.request import Request, spell_path
+from cachewright.app.core.usage import Usage
+from cachewright.app.core.wording import percent
 from cachewright.app.importers.problems import WHOLE_LIMIT, Problem
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.importers.sources import Source, opened, read_whole
 from cachewright.app.tokens.log_counter import LogCounter
+from cachewright.app.wire.usage import read_usage
 
 _REORDERED = 32  # logs are written as replies end, so neighbours are often swapped
+_SURPRISE = 0.25  # between the reported hit rate and the predicted one
 
 
 class _OutOfOrder(Exception):
     pass
 
 
-def check_log(source: Source, name: str) -> Checked:
+@dataclass(slots=True)
+class _Reported:
+    sent: float = 0
+    read: float = 0
+
+    def added_up(
+        self, requests: Iterable[tuple[float, Request]]
+    ) -> Iterator[tuple[float, Request]]:
+        for at, request in requests:
+            if (usage := _usage(request)) and usage.read is not None:
+                self.sent += usage.input_tokens
+                self.read += usage.read
+            yield at, request
+
+    def note(self, predicted: float) -> str:
+        rate = self.read / self.sent
+        said = f"The log reports a hit rate of {percent(rate)}."
+        if rate > predicted + _SURPRISE:
+            return f"{said} Calls that it reports as hits raise no finding."
+        if rate < predicted - _SURPRISE:
+            return (
+                f"{said} The requests do not explain that: look for a gateway that alters them, "
+                "several accounts or regions, or gaps that the log does not show."
+            )
+        return said
+
+
+def _usage(request: Request) -> Usage | None:
+    return read_usage(request.api, request.usage) if request.usage else None
+
+
+def check_log(source: Source, name: str, *, every_call: bool = False) -> Checked:
     if isinstance(source, Path) and not source.is_file():  # a pipe cannot be read twice
         with opened(source, name) as stream:
             source = read_whole(stream, name, WHOLE_LIMIT)
     times: list[float | None] | None = None
-    thinner: Thinner | None = Thinner()
+    thinner = None if every_call else Thinner()
     while True:
         problems: list[Problem] = []
         requests = read_requests(source, name, problems)
@@ -74,7 +110,8 @@ def _examine(
     counter, examiner = LogCounter(), Examiner()
     player = Player(counter)
     sent = read = 0.0
-    call, notes = None, set()
+    call, notes, reported = None, set(), _Reported()
+    requests = reported.added_up(requests)
     weighted = thinner.thinned(requests) if thinner else ((*each, 1) for each in requests)
     for at, request, weight in weighted:
         played = player.play(request, at)
@@ -84,7 +121,7 @@ def _examine(
         if played.model_assumed:
             notes.add(f"No model is named, so {played.route.label} stands in.")
         outcome = played.outcome
-        call = Call(played.route, played.prefix, at, outcome, played.line, weight)
+        call = Call(played.route, played.prefix, at, outcome, played.line, weight, _usage(request))
         codes = examiner.add(call)
         if thinner:
             thinner.saw(call, codes)
@@ -92,7 +129,9 @@ def _examine(
         read += outcome.read * outcome.hit_chance * weight
     if thinner and thinner.passed_over:
         sampled = examiner.calls - thinner.passed_over
-        notes.add(f"Every request follows one pattern, so costs are from {sampled:,} of them.")
+        notes.add(f"The requests follow fixed patterns, so figures are from {sampled:,} of them.")
+    if reported.sent:
+        notes.add(reported.note(read / sent if sent else 0))
     if call is None:
         raise UserError(f"No request can be used. {min(problems)}")
     findings = [finding_of(cause, examiner.calls, path_of) for cause in examiner.causes()]

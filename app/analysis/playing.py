@@ -1,8 +1,10 @@
 """Playing a log's requests through the caches that they reach, in time order."""
 
+import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from tempfile import TemporaryFile
 from typing import NamedTuple, TypeVar
 
 from cachewright.app.cache.mechanisms import Caches
@@ -12,6 +14,7 @@ from cachewright.app.catalog.pricing import scaled
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
+from cachewright.app.core.progress import report_progress
 from cachewright.app.core.request import Request
 from cachewright.app.importers.problems import Problem
 from cachewright.app.importers.records import stand_in_for
@@ -19,6 +22,7 @@ from cachewright.app.tokens.counter import Counter
 from cachewright.app.wire.prefix import read_prefix
 
 Item = TypeVar("Item")
+MOST_HELD = 500  # requests that wait in memory for their turn
 _US_ONLY_PREMIUM = 1.1
 
 
@@ -70,8 +74,20 @@ def in_time_order(
     last = next((at for at in stated if at is not None), 0.0)
     times = [last := (last if at is None else at) for at in stated]
     numbered = zip(range(len(times)), requests, strict=False)  # a live log may have grown since
-    for number, request in in_order(numbered, sorted(range(len(times)), key=times.__getitem__)):
-        yield number, times[number], request
+    order = sorted(range(len(times)), key=times.__getitem__)
+    if all(number - turn < MOST_HELD for turn, number in enumerate(order)):
+        yield from ((number, times[number], each) for number, each in in_order(numbered, order))
+        return
+    with TemporaryFile() as aside:  # as in a log that starts with its newest request
+        starts = []
+        for _, request in numbered:
+            starts.append(aside.tell())
+            pickle.dump(request, aside)
+        for turn, number in enumerate(order):
+            report_progress(turn / len(order), "Playing the log in time order")
+            if number < len(starts):
+                aside.seek(starts[number])
+                yield number, times[number], pickle.load(aside)
 
 
 def in_order(

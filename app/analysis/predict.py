@@ -41,7 +41,7 @@ class Prediction(NamedTuple):
 
 
 def predict_log(source: Path | bytes, name: str) -> Iterator[Prediction | Problem]:
-    """Every line's result, in file order. Only requests that are out of time order are held."""
+    """Every line's result, in file order. Only results that are out of time order are held."""
     problems: list[Problem] = []
     remarks = Remarks()
     requests: Iterable[Request] = read_requests(source, name, problems, remarks)

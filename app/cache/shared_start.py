@@ -11,6 +11,7 @@ from cachewright.app.core.prefix import Prefix
 MOST_CHARACTERS = 24_000_000  # of text kept for matching inside a segment
 _LISTING_CHARACTERS = 200  # what a listing costs apart from its text
 _NEIGHBOURS = 4
+_BY_CHANCE = 64  # tokens: an old question that opens with the same words is no missed entry
 
 
 class Match(NamedTuple):
@@ -45,6 +46,8 @@ class SentPrompts:
                 miss, missed = why, tokens + min(prefix.count(segment.text[:stale]), segment.tokens)
             if live:
                 tokens += min(prefix.count(segment.text[:live]), segment.tokens)
+        if tokens and missed < tokens + _BY_CHANCE:
+            miss, missed = None, 0
         return Match(tokens, hit, whole, miss, missed)
 
     def add(self, prefix: Prefix, keys: list[int], life: Life, at: float, readable: float) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cachewright.app.advice.findings import Finding, Severity
+from cachewright.app.advice.findings import Finding, Severity, monthly_dollars
 from cachewright.app.analysis.check_jobs import Checked
 from cachewright.app.analysis.check_log import check_log
 from cachewright.app.analysis.opening import open_layout, read_source
@@ -15,7 +15,7 @@ from cachewright.app.cli.output import JsonFlag, print_json, terminal_progress
 from cachewright.app.cli.targets import ModelsOption, with_models
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Json
-from cachewright.app.core.wording import money, percent, plural, printable, tokens
+from cachewright.app.core.wording import Dollars, money, percent, plural, printable, tokens
 from cachewright.app.importers.problems import NoRequests
 from cachewright.app.layout.document import Layout
 
@@ -66,7 +66,7 @@ def command(
     for file in files:
         try:
             with terminal_progress():
-                checked, edit = _check(file, models, old)
+                checked, edit = _check(file, models, old, gate=min_hit_rate is not None)
         except UserError as error:
             status = 2
             print(f"cachewright: {printable(error)}", file=sys.stderr)
@@ -86,13 +86,13 @@ def command(
 
 
 def _check(
-    file: str, models: list[str] | None, old: Layout | None
+    file: str, models: list[str] | None, old: Layout | None, *, gate: bool
 ) -> "tuple[Checked, list[Invalidation] | None]":
     content, checked = read_source(file), None
     name = "standard input" if file == "-" else Path(file).name
     if not isinstance(content, Layout) and not models:
         try:
-            checked = check_log(content, name)
+            checked = check_log(content, name, every_call=gate)  # a gate must not rest on a sample
         except NoRequests:
             pass  # it may be a prompt or a list of tools; the importer says if it is not
         else:
@@ -140,8 +140,9 @@ def _lines(result: _Result, min_hit_rate: float | None) -> list[str]:
     if checked.hit_rate is not None and checked.requests != 1:
         facts.append(f"predicted hit rate {percent(checked.hit_rate)}")
     lines = [f"{result.file}: {', '.join(facts)}"]
+    dollars = monthly_dollars(checked.findings)
     for finding in checked.findings:
-        lines += ["", *_finding_lines(finding, checked.requests)]
+        lines += ["", *_finding_lines(finding, checked.requests, dollars)]
     remarks = list(checked.notes)
     if result.too_few_hits:
         remarks.append(f"The hit rate is below the required {percent(min_hit_rate)}.")
@@ -153,7 +154,7 @@ def _lines(result: _Result, min_hit_rate: float | None) -> list[str]:
     return [*lines, *[""] * bool(remarks), *(f"  {remark}" for remark in remarks), ""]
 
 
-def _finding_lines(finding: Finding, requests: int) -> list[str]:
+def _finding_lines(finding: Finding, requests: int, dollars: Dollars) -> list[str]:
     details = [finding.message]
     if excerpt := finding.excerpt:
         if excerpt.was is not None:
@@ -163,7 +164,7 @@ def _finding_lines(finding: Finding, requests: int) -> list[str]:
         count = f"{finding.requests:,} of {plural(requests, 'request')}"
         details.append(f"Seen: in {count}, as on line {finding.lines[-1]:,}, at {finding.where}")
     if finding.cost:
-        monthly = f", {money(finding.monthly_cost)} a month" if finding.monthly_cost else ""
+        monthly = f", {dollars(finding.monthly_cost)} a month" if finding.monthly_cost else ""
         each = f"{money(finding.cost)} per 1,000 calls"
         details.append(f"Cost: {each}{monthly}, on {finding.models[0]}")
     fix = finding.fixes[0] if finding.fixes else None

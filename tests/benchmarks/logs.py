@@ -24,7 +24,8 @@ RUNS = 3
 KINDS = (
     "timestamp",  # a timestamp opens the system prompt
     "retrieval",  # half of each request is text that never repeats
-    "mixed",  # two timestamped prompts alternate, so every request is played
+    "mixed",  # two timestamped prompts alternate
+    "irregular",  # as the first, but the requests fit no pattern, so every one is played
 )
 
 
@@ -50,7 +51,7 @@ def write_log(path, requests, kind):
             texts.append(f"Where is order {number}? {rng.choice(phrases)}")
             body = {
                 "model": "claude-sonnet-5-5",
-                "max_tokens": 300 + (kind == "mixed") * (number % 2),
+                "max_tokens": 300 + {"mixed": number % 2, "irregular": number % 50}.get(kind, 0),
                 "system": [
                     {"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}
                 ],

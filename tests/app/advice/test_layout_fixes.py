@@ -15,7 +15,19 @@ from cachewright.app.layout.examples import read_example
 from cachewright.app.layout.traffic import Traffic
 from cachewright.app.layout.variables import Changes, Rate, Variable
 from tests.app.advice.faults import FAULTS, asked
-from tests.app.advice.logs import CLAUDE, MANUAL, Marked, log, prose, warnings
+from tests.app.advice.logs import (
+    CLAUDE,
+    GEMINI,
+    MANUAL,
+    RESPONSES,
+    Marked,
+    Sent,
+    chat,
+    log,
+    prose,
+    question,
+    warnings,
+)
 
 pytestmark = pytest.mark.usefixtures("remembered_counts")
 
@@ -73,7 +85,7 @@ EXPRESSIBLE = (
     "reminder as a part", "file after the last turn", "file before the last turn", "cache key",
     "no marker", "only the automatic marker", "marker on the question",
     "document and question as one", "history never marked", "short marked prefix",
-    "short repeated prefix", "one-off documents", "one-off text behind a hit",
+    "short repeated prefix", "one-off documents", "one-off text behind a hit", "line ends",
 )  # fmt: skip
 
 
@@ -83,6 +95,59 @@ EXPRESSIBLE = (
 def test_a_faulty_log_imports_to_a_layout_that_the_fix_cures(name, api):
     code, _, make = FAULTS[name]
     assert_cured(import_source(log(api, map(make, range(6))), "log").candidates[0].layout, code)
+
+
+def imported(api, calls, gap=20):
+    return import_source(log(api, calls, gap), "log").candidates[0]
+
+
+def test_keys_in_another_order_are_one_variable_that_one_fix_holds_still():
+    fields = [("plan", "gold"), ("seats", 4), ("region", "eu")]
+    accounts = (json.dumps(dict(fields[n:] + fields[:n]), indent=1) for n in range(3))
+    calls = [asked(Marked(f"Account: {text}\n{MANUAL}"), n) for n, text in enumerate(accounts)]
+    layout = imported(CLAUDE, calls).layout
+    assert layout.blocks[0].text == "Account: {{key_order}}\n" + MANUAL
+    assert_cured(layout, "key-order")
+
+
+@pytest.mark.parametrize(("one", "other"), [("\n", "\r\n"), (" ", "  "), ("é", "e\u0301")])
+def test_drift_throughout_a_text_is_one_small_variable(one, other):
+    text = MANUAL.replace("copper", "café")
+    calls = [asked(Marked(each), n) for n, each in enumerate((text, text.replace(one, other)))]
+    layout = imported(CLAUDE, calls).layout
+    assert layout.blocks[0].variable_names == ("whitespace",)
+    assert max(map(len, layout.variable("whitespace").samples)) < 5
+    assert check_layout(layout).findings[0].fixes[0].layout.blocks[0].text == text
+
+
+def test_line_ends_that_drift_beside_a_time_leave_only_the_time():
+    texts = (f"Now: 09:0{n}:00\n{MANUAL}".replace("\n", "\r" * (n % 2) + "\n") for n in range(4))
+    found = imported(CLAUDE, [asked(Marked(text), n) for n, text in enumerate(texts)])
+    assert len(found.layout.blocks[0].variable_names) == 1
+    assert any("Line ends change" in note for note in found.notes)
+    assert "09:0" not in found.layout.title
+
+
+def test_a_window_that_was_full_before_the_log_began_is_found_in_the_layout():
+    turns = [chat(user, turn, 600)[-7:] for turn in range(4, 8) for user in "ab"]
+    layout = imported(CLAUDE, [Sent(["Be kind."], each, automatic=True) for each in turns]).layout
+    assert "history-rewritten" in warnings(check_layout(layout))
+
+
+def test_a_cause_whose_gain_another_hides_still_has_its_fix():
+    calls = [
+        Sent([MANUAL], [question(n)], automatic=True, extra={"prompt_cache_key": f"k{n}"})
+        for n in range(4)
+    ]
+    found = check_layout(imported(RESPONSES, calls).layout).findings
+    (finding,) = (f for f in found if f.code == "settings-changed")
+    assert_cured(finding.fixes[0].layout, "no-breakpoint")
+
+
+def test_a_layout_that_never_hits_says_why_even_where_nothing_helps():
+    calls = [asked(MANUAL, n) for n in range(4)]
+    checked = check_layout(imported(GEMINI, calls, gap=100_000).layout)
+    assert "expires-between-calls" in [finding.code for finding in checked.findings]
 
 
 def test_the_support_bot_names_its_timestamp_once_for_all_targets():
@@ -114,6 +179,21 @@ def test_a_pinned_block_is_reported_but_not_moved():
     finding = check_layout(layout).findings[0]
     assert (finding.code, finding.severity) == ("variable-in-prefix", "warning")
     assert all(fix.layout.index("time") == 2 for fix in finding.fixes)
+
+
+def test_no_block_crosses_a_pinned_one():
+    layout = update_block(read_example("support-bot"), "handbook", pinned=True)
+    fixes = [fix for finding in check_layout(layout).findings for fix in finding.fixes]
+    assert fixes
+    assert all(fix.layout.index("time") < fix.layout.index("handbook") for fix in fixes)
+
+
+@pytest.mark.parametrize(
+    ("opening", "title"), [("At 09:0{}:00\n\n# Rules\n", "Rules"), ("For {}.\n", "Imported prompt")]
+)
+def test_a_title_never_comes_from_changing_text(opening, title):
+    calls = [asked(Marked(opening.format(n) + MANUAL), n) for n in range(2)]
+    assert imported(CLAUDE, calls).layout.title == title
 
 
 def test_no_monthly_figure_without_a_volume():

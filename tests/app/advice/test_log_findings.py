@@ -1,15 +1,20 @@
+import json
 import random
 import subprocess
 import sys
 
 import pytest
+import typer
 
-from cachewright.app.analysis import check_thinning
+from cachewright.app.advice.text_changes import marked_runs
+from cachewright.app.analysis import playing
 from cachewright.app.analysis.check_log import check_log
+from cachewright.app.cli.check import command
 from tests.app.advice.faults import FAULTS, HEALTHY, NAMES, asked, clock, conversations
 from tests.app.advice.logs import (
     CLAUDE,
     EVERY,
+    GEMINI,
     MANUAL,
     OLDER_GPT,
     Marked,
@@ -73,6 +78,14 @@ def test_invisible_characters_are_made_visible():
     assert (excerpt.was, excerpt.now) == ("·", "‹U+00A0›")
 
 
+def test_drift_on_every_line_marks_only_the_blanks():
+    texts = ["One line.\nTwo.\nThree.\n" * 200]
+    texts.append(texts[0].replace("\n", "\r\n"))
+    excerpt = check(CLAUDE, [asked(Marked(text), 0) for text in texts]).findings[0].excerpt
+    assert (excerpt.was, excerpt.now) == ("↵", "‹CR›↵")
+    assert {run.text for run in marked_runs(*texts)[1] if run.changed} == {"‹CR›↵\n"}
+
+
 def test_errors_come_first_and_an_unknown_price_is_not_zero():
     timed = [asked(Marked(f"{clock(n)}\n{MANUAL}"), n) for n in range(3)]
     refused = asked([Marked(prose(n, 600)) for n in range(5)], 0)
@@ -92,7 +105,9 @@ def test_a_single_request_gets_notes_for_times_but_not_for_dates_in_its_document
 
 
 @pytest.mark.parametrize("shuffle", [list.reverse, random.Random(1).shuffle])
-def test_lines_out_of_time_order_read_the_same(shuffle):
+@pytest.mark.parametrize("held", [2, 500])
+def test_lines_out_of_time_order_read_the_same(shuffle, held, monkeypatch):
+    monkeypatch.setattr(playing, "MOST_HELD", held)
     calls = interleaved(*conversations(prose(1, 700), count=12, turns=4))
     lines = log(CLAUDE, calls).splitlines(keepends=True)
     in_order = check_log(b"".join(lines), "log")
@@ -106,20 +121,21 @@ SHORT = prose("short", 600)
 UNIFORM = {
     "timestamp": lambda n: asked(Marked(f"{clock(n)}\n{SHORT}"), n),
     "retrieval": lambda n: Sent([Marked(SHORT)], [prose(n, 600)], automatic=True),
+    "two prompts": lambda n: asked(Marked(f"{clock(n)}\n{prose(n % 2, 600)}"), n),
+    "long and short": lambda n: Sent([Marked(SHORT)], [prose(n, 400 + n % 2 * 900)], [], True),
 }
 
 
 @pytest.mark.parametrize("gap", [2, 100])
 @pytest.mark.parametrize("name", UNIFORM)
-def test_the_shortcut_for_uniform_logs_agrees_with_playing_every_request(name, gap, monkeypatch):
-    data = log(CLAUDE, map(UNIFORM[name], range(500)), gap)
+def test_the_shortcut_for_uniform_logs_agrees_with_playing_every_request(name, gap):
+    data = log(CLAUDE, map(UNIFORM[name], range(300)), gap)
     quick = check_log(data, "log")
-    monkeypatch.setattr(check_thinning, "PLAYED_FIRST", 500)
-    full = check_log(data, "log")
-    assert quick.notes and not full.notes
+    full = check_log(data, "log", every_call=True)
+    assert (quick.notes or gap > 2) and not full.notes
     assert quick.hit_rate == pytest.approx(full.hit_rate, abs=0.01)
     (one,), (other,) = quick.findings, full.findings
-    assert (one.code, one.requests, quick.requests) == (other.code, other.requests, 500)
+    assert (one.code, one.requests, quick.requests) == (other.code, other.requests, 300)
     assert one.cost == pytest.approx(other.cost, rel=0.02)
 
 
@@ -134,6 +150,73 @@ def test_one_request_off_the_pattern_voids_the_shortcut(last, expected):
     checked = check(CLAUDE, [*map(UNIFORM["timestamp"], range(300)), last], gap=2)
     assert (warnings(checked), checked.notes, checked.requests) == (expected, (), 301)
     assert checked.findings[-1].requests == 299
+
+
+def test_a_quiet_spell_of_one_prompt_in_a_long_log_is_seen():
+    prompts = [Marked(prose(n, 600)) for n in range(2)]
+    calls = [asked(prompts[n % 2 * (not 150 < n < 320)], n) for n in range(400)]
+    quick = check(CLAUDE, calls, gap=2)
+    full = check_log(log(CLAUDE, calls, 2), "log", every_call=True)
+    assert quick.notes
+    assert quick.hit_rate == pytest.approx(full.hit_rate, abs=0.001)
+    assert [(f.code, f.requests) for f in quick.findings] == [("expires-between-calls", 1)]
+
+
+def test_a_gate_on_the_hit_rate_plays_every_request(tmp_path, capsys):
+    (path := tmp_path / "log.jsonl").write_bytes(
+        log(CLAUDE, map(UNIFORM["timestamp"], range(150)), 2)
+    )
+    for gate, sampled in ((None, True), (0.5, False)):
+        with pytest.raises(typer.Exit):
+            command([str(path)], min_hit_rate=gate)
+        assert ("figures are from" in capsys.readouterr().out) is sampled
+
+
+def test_a_blank_value_in_a_long_log_is_not_passed_over():
+    calls = [Sent([SHORT], [Marked(question(n) * (n != 250))]) for n in range(300)]
+    assert "unmarkable-block" in warnings(check(CLAUDE, calls, gap=2))
+
+
+def test_an_old_question_that_opens_alike_is_no_expiry():
+    asks = ("Where is my parcel?", "Hello.", "Hi.", "Where is my refund?")
+    calls = [Sent([prose(1, 1_100)], [text]) for text in asks]
+    assert not check_log(log(OLDER_GPT, calls, 200).replace(b"gpt-5.4", b"gpt-4o"), "log").findings
+
+
+def reporting(data, read):
+    usage = {"input_tokens": 5_000 - read, "cache_read_input_tokens": read}
+    lines = (json.loads(line) | {"usage": usage} for line in data.splitlines())
+    return check_log("\n".join(map(json.dumps, lines)).encode(), "log")
+
+
+@pytest.mark.parametrize("name", ["time first", "no marker", "short marked prefix"])
+def test_a_reported_hit_outranks_a_predicted_miss(name):
+    code, _, make = FAULTS[name]
+    data = log(CLAUDE, map(make, range(4)))
+    assert warnings(reporting(data, 0)) == [code]
+    hit = reporting(data, 4_900)
+    assert warnings(hit) == []
+    assert "reports a hit rate of 98%" in hit.notes[0]
+
+
+def test_reported_misses_that_the_requests_do_not_explain_are_pointed_out():
+    checked = reporting(log(CLAUDE, [asked(Marked(MANUAL), n) for n in range(4)]), 0)
+    assert "0%. The requests do not explain that" in checked.notes[0]
+
+
+def test_a_prompt_under_the_minimum_is_always_explained():
+    near, far = (
+        check(api, [asked(prose(1, 600), n) for n in range(2)]) for api in (OLDER_GPT, GEMINI)
+    )
+    assert warnings(near) == ["below-minimum"]
+    assert [(f.code, f.severity) for f in far.findings] == [("below-minimum", "note")]
+
+
+@pytest.mark.parametrize("api", EVERY)
+def test_tools_out_of_order_are_shown_by_name(api):
+    excerpt = check(api, map(FAULTS["tools rotated"][2], range(2))).findings[0].excerpt
+    assert excerpt.was.startswith("search, refund")
+    assert excerpt.now.startswith("refund, ")
 
 
 def test_the_miss_cases_are_all_named(shared):
