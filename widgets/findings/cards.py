@@ -7,25 +7,36 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QPushButton, QSizePolicy, QWidget
 
 from cachewright.app.advice.findings import Finding, Severity
-from cachewright.app.core.wording import money, plural
+from cachewright.app.core.wording import Dollars, money, plural
 from cachewright.widgets.findings.marked_text import ExcerptView
 from cachewright.widgets.parts.basics import STRETCH, column, label, row, tip
 
 _MARGIN = 11
 
 
-def amount(per_thousand: float, finding: Finding) -> str:
+def amount(per_thousand: float, finding: Finding, dollars: Dollars | None = None) -> str:
     """By the month where the finding's volume is known."""
     if finding.cost and finding.monthly_cost:
-        return f"{money(per_thousand * finding.monthly_cost / finding.cost)} a month"
+        monthly = per_thousand * finding.monthly_cost / finding.cost
+        return f"{(dollars or Dollars.for_bills([monthly]))(monthly)} a month"
     return f"{money(per_thousand)} per 1,000 calls"
 
 
 class FindingCard(QFrame):
     clicked = Signal()
 
-    def __init__(self, finding: Finding, buttons: Sequence[QPushButton], requests: int = 0) -> None:
-        """`requests` is the size of the log, for a finding that comes from one."""
+    def __init__(
+        self,
+        finding: Finding,
+        buttons: Sequence[QPushButton],
+        requests: int = 0,
+        dollars: Dollars | None = None,
+        cure: str = "",
+    ) -> None:
+        """`requests` is the size of the log, for a finding that comes from one.
+
+        `cure` says how the layout is free of that.
+        """
         super().__init__()
         self.finding = finding
         self._pairs: list[tuple[QBoxLayout, int]] = []
@@ -40,6 +51,8 @@ class FindingCard(QFrame):
             self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         body = column(_text(finding.headline, "strong"), _text(finding.message, "muted"), spacing=6)
         body.setContentsMargins(_MARGIN, 10, _MARGIN, _MARGIN)
+        if cure:
+            body.insertWidget(1, _text(cure, "strong", "good"))
         # The editor highlights a variable itself; what two calls sent can only be shown here.
         if finding.excerpt and (finding.excerpt.was is not None or requests):
             body.addWidget(ExcerptView(finding.excerpt))
@@ -51,18 +64,18 @@ class FindingCard(QFrame):
             refused = label("Refused", "strong", tone="danger")
             body.addLayout(self._pair(refused, label(seen or model, "small")))
         elif finding.cost:
-            cost = amount(finding.cost, finding)
+            cost = amount(finding.cost, finding, dollars)
             figure = label(cost, "title" if urgent else "strong", tone="danger" if urgent else "")
             body.addLayout(self._pair(figure, label(seen or model, "small")))
         elif finding.severity is Severity.WARNING:
             body.addWidget(
                 _text(f"Cost unknown: there is no price for {finding.models[0]}", "small")
             )
-        if not finding.fixes and finding.severity is not Severity.NOTE:
+        if not (finding.fixes or cure) and finding.severity is not Severity.NOTE:
             body.addWidget(_text(finding.advice))
-        if buttons:
-            body.addSpacing(2)
-            body.addLayout(self._pair(*buttons))
+        for first in range(0, len(buttons), 2):
+            body.addSpacing(0 if first else 2)
+            body.addLayout(self._pair(*buttons[first : first + 2]))
         if finding.fixes and finding.fixes[0].caution:
             body.addWidget(_text(finding.fixes[0].caution, "small"))
         self.setLayout(body)
@@ -90,8 +103,8 @@ class FindingCard(QFrame):
             super().keyPressEvent(event)
 
 
-def _text(text: str, kind: str = "") -> QLabel:
-    _give_way(result := label(text, kind, wrap=True))
+def _text(text: str, kind: str = "", tone: str = "") -> QLabel:
+    _give_way(result := label(text, kind, tone=tone, wrap=True))
     return result
 
 

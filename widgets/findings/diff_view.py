@@ -83,6 +83,7 @@ class DiffDialog(QDialog):
 
     def _number(self, name: str, value: int) -> QSpinBox:
         box = QSpinBox(minimum=1, maximum=9_999_999, value=value)
+        box.setFixedWidth(88)
         box.setKeyboardTracking(False)
         box.setAccessibleName(name)
         box.valueChanged.connect(lambda: self._load())

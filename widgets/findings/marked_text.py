@@ -10,6 +10,7 @@ from cachewright.app.advice.findings import Excerpt, Run
 from cachewright.widgets.theme import code_font, colors
 
 _NOTHING = "∅"
+_BEFORE, _AFTER = 12, 6  # characters
 
 
 class MarkedText(QTextEdit):
@@ -45,10 +46,13 @@ class ExcerptView(MarkedText):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         runs: list[Run] = []
-        for value in (excerpt.was, excerpt.now):
-            if value is not None:
-                before = "\n" * bool(runs) + excerpt.before
-                runs += Run(before, False), Run(value or _NOTHING, True), Run(excerpt.after, False)
+        before, after = excerpt.before, excerpt.after
+        if excerpt.was is not None:  # little context, so that the two lines can be compared
+            before = before if len(before) <= _BEFORE else f"…{before[1 - _BEFORE :]}"
+            after = after if len(after) <= _AFTER else f"{after[: _AFTER - 1]}…"
+            runs += Run(f"Was {before}", False), Run(excerpt.was or _NOTHING, True)
+            before = f"{after}\nNow {before}"
+        runs += Run(before, False), Run(excerpt.now or _NOTHING, True), Run(after, False)
         self.show_runs(runs)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -36,13 +36,16 @@ class PreviewDialog(QDialog):
     def __init__(self, parent: QWidget, layout: Layout, finding: Finding) -> None:
         super().__init__(parent)
         self.setWindowTitle("Preview the fix")
-        self.resize(760, 600)
+        self.resize(760, min(300 + 48 * len(finding.fixes[0].layout.blocks), 600))
         self._layout, self._finding = layout, finding
         self.fix = finding.fixes[0]
         self._description = label(wrap=True)
         self._caution = label(tone="warning", wrap=True)
         self._saving = label(kind="title", tone="good")
         self._sides = column(spacing=4), column(spacing=4)
+        sides = row(*self._sides, spacing=16)
+        for side in self._sides:
+            sides.setStretchFactor(side, 1)
         choices = Switch([fix.label for fix in finding.fixes], "Fix")
         choices.chosen.connect(self._show)
         apply = button("Apply", self.accept, "primary")
@@ -52,7 +55,7 @@ class PreviewDialog(QDialog):
                 choices,
                 self._description,
                 self._caution,
-                scrolling(row(*self._sides, spacing=16)),
+                scrolling(sides),
                 row(self._saving, STRETCH, button("Cancel", self.reject), apply),
                 spacing=10,
                 margin=20,
@@ -112,7 +115,7 @@ def _block_row(layout: Layout, block: Block, tone: str) -> QWidget:
     lines = column(top, spacing=2)
     lines.setContentsMargins(10, 6, 10, 6)
     if tone and block.text:
-        lines.addWidget(ElidedLabel(block.text[:_OPENING], "small"))
+        lines.addWidget(ElidedLabel(" ".join(block.text[:_OPENING].split()), "small"))
     return frame("card" if tone else "sunken", lines)
 
 

@@ -109,11 +109,14 @@ def test_the_two_minute_job(window):
     paste(window, "\n".join(json.dumps(body(CLAUDE, call), indent=2) for call in calls))
     panel = find(window, FindingsPanel)
     assert "{{current_time}} changes" in shown_text(panel)
-    assert f"A time (“{times[1]}”)" in shown_text(panel)
+    assert cards(panel) == ["variable-in-prefix"]
+    assert times[1] in find(panel, QTextEdit).toPlainText()
+    assert find(panel, name="Compare the requests")
 
     click(panel, "Move it further down")
     settle(window)
     assert "No findings" in shown_text(panel)
+    assert "Fixed in this layout" in shown_text(panel)
 
     def copy(dialog):
         click(dialog, "Python")
@@ -122,7 +125,7 @@ def test_the_two_minute_job(window):
         dialog.reject()
 
     on_dialog(copy)
-    choose(window, "Export code…")
+    click(panel, "Get the code")
     code = QApplication.clipboard().text()
     assert code.index(RULES[-30:]) < code.index("cache_control") < code.rindex("Current time")
 
@@ -131,6 +134,10 @@ def test_what_only_the_log_shows_is_listed_and_opens_its_two_requests(window):
     paste(window, log(CLAUDE, map(FAULTS["tools rotated"][2], range(3))).decode())
     panel = find(window, FindingsPanel)
     assert cards(panel) == ["tool-order"]
+    assert "No findings in this layout" in shown_text(panel)
+    assert "already sends one order" in shown_text(panel)
+    on_dialog(lambda dialog: (find(dialog, name="Python"), dialog.reject()))
+    click(panel, "Get the code")
 
     def look(dialog):
         settle(window)
