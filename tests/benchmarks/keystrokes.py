@@ -1,34 +1,29 @@
-"""Typing, pasting and opening in the real window, beside recounting the text with tiktoken.
-
-python tests/benchmarks/keystrokes.py [KIND]...
-"""
+"""Typing, pasting and opening in the real window, beside recounting the text with tiktoken."""
 
 import json
-import os
 import random
 import re
-import sys
-import tempfile
 import time
 from dataclasses import replace
-from itertools import pairwise
 from statistics import median
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from cachewright.app.analysis.worker import Worker
 from cachewright.app.catalog.model import Tokenizer
-from cachewright.app.cli.output import print_table
+from cachewright.app.core.folders import data_folder
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.target import Target
 from cachewright.app.layout.document import Block, Breakpoint, Layout, Role
 from cachewright.app.layout.examples import read_example
+from cachewright.app.layout.file import write_layout
 from cachewright.app.tokens.vocabularies import method_for
 from cachewright.widgets.launch import application, settle
 from cachewright.widgets.window import Window
+from tests.benchmarks.timing import seconds_for, timed
 
 MODELS = (
     "claude-sonnet-5-5",
@@ -78,12 +73,6 @@ def layout_of(text, blocks=1):
     return Layout(targets=tuple(map(Target, MODELS)), blocks=(*body, question))
 
 
-def seconds_for(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def percentile_95(times):
     return sorted(times)[int(len(times) * 0.95)]
 
@@ -118,20 +107,11 @@ def typing_times(window, layout):
 
 
 def longest_stall(window, action):
-    """The longest that the event loop is kept waiting, from the action until all is counted."""
-    ticks = [time.perf_counter()]
-    timer = QTimer(interval=1)
-    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-    timer.start()
-    action()
-    settle(window)
-    while not window.page("design").editor.text.fully_drawn:
-        settle(window)
-    timer.stop()
-    return max(later - earlier for earlier, later in pairwise(ticks))
+    editor = window.page("design").editor.text
+    return timed(action, lambda: editor.fully_drawn and not window.session.busy)[1]
 
 
-def measure(kinds=KINDS):
+def measure():
     """Rows of name, our seconds, and the seconds that tiktoken takes to recount the same text."""
     application(offscreen=True)
     window = Window(Worker(), Worker(), "light")
@@ -140,37 +120,24 @@ def measure(kinds=KINDS):
     session, rows = window.session, []
     session.may_replace = lambda: True
     try:
-        for kind in kinds:
+        for kind in KINDS:
             text = sample_text(kind, 200_000)
             baseline = median(seconds_for(lambda text=text: recount(text)) for _ in range(5))
             painted, exact = typing_times(window, layout_of(text, 500 if kind == KINDS[-1] else 1))
             rows.append((f"Key to repaint, {kind}", percentile_95(painted), baseline))
             rows.append((f"Key to exact counts, {kind}", percentile_95(exact), baseline))
-        text = sample_text(kinds[0], 1_000_000, seed=2)
-        baseline, huge = seconds_for(lambda: recount(text)), layout_of(text)
+        text = sample_text(KINDS[0], 1_000_000, seed=2)
+        baseline = seconds_for(lambda: recount(text))
         session.replace_document(layout_of(""))
         editor = window.page("design").editor.text
         QApplication.clipboard().setText(text)
         paste = QKeySequence(QKeySequence.StandardKey.Paste)
         stall = longest_stall(window, lambda: QTest.keySequence(editor, paste))
         rows.append(("Longest stall, pasting a million tokens", stall, baseline))
-        stall = longest_stall(window, lambda: session.replace_document(huge))
+        write_layout(layout_of(sample_text(KINDS[1], 1_000_000)), path := data_folder() / "a.yaml")
+        stall = longest_stall(window, lambda: window.documents.open(str(path)))
         rows.append(("Longest stall, opening a million tokens", stall, baseline))
     finally:
         QApplication.clipboard().clear()
         window.shut_down()
     return rows
-
-
-def main():
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["CACHEWRIGHT_HOME"] = home
-        rows = measure(sys.argv[1:] or KINDS)
-    print_table(
-        ("What", "Cachewright", "tiktoken recount"),
-        [(name, f"{ours * 1000:.1f} ms", f"{base * 1000:.1f} ms") for name, ours, base in rows],
-    )
-
-
-if __name__ == "__main__":
-    main()

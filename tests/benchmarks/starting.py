@@ -1,6 +1,5 @@
 """Start-up beside a bare PySide6 window, and the memory and idle CPU of all our processes."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,9 +9,10 @@ from statistics import median
 
 import psutil
 
+from tests.benchmarks.timing import PROGRAM, seconds_for
+
 ROUNDS = 9
 EDITS = 10_000
-PROGRAM = Path(sys.executable).with_name("cachewright")
 BARE_WINDOW = """
 import os
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -69,9 +69,7 @@ window.shut_down()
 
 
 def seconds(*command):
-    start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    return seconds_for(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
 
 
 def start_rows():
@@ -89,7 +87,8 @@ def start_rows():
     return [(name, taken, bare) for name, taken in zip(list(commands)[1:], ours, strict=True)]
 
 
-def memory_rows():
+def memory():
+    """Megabytes when opened, after a tenth of the edits and after them all; and CPU when idle."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with psutil.Popen([sys.executable, "-c", TYPING], **pipes, bufsize=0) as window:
         megabytes, idle = [], []
@@ -103,10 +102,3 @@ def memory_rows():
             megabytes.append(sum(process.memory_info().rss for process in family) / 1e6)
             window.stdin.write(b"\n")
     return megabytes, max(idle)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(CACHEWRIGHT_HOME=home, QT_QPA_PLATFORM="offscreen")
-        print(start_rows())
-        print(memory_rows())
