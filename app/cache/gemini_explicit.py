@@ -7,9 +7,10 @@ from cachewright.app.core.prefix import Content, Lifetime, Prefix, Section
 
 
 class GeminiExplicitCache:
-    def __init__(self, lives: dict[Lifetime, Life], minimum: int) -> None:
+    def __init__(self, lives: dict[Lifetime, Life], minimum: int, *, assumed: bool) -> None:
         self._lives = lives
         self._minimum = minimum
+        self._assumed = assumed
         self._objects = Entries()
 
     def call(self, prefix: Prefix, at: float, readable_at: float | None = None) -> Outcome:
@@ -27,8 +28,9 @@ class GeminiExplicitCache:
         if size < self._minimum:
             shown[-1] = shown[-1]._replace(effect=Effect.BELOW_MINIMUM)
             message = (
-                f"Gemini refuses a cache object of {size:,} tokens: "
-                f"it is {self._minimum - size:,} short of the minimum."
+                f"Gemini {'may refuse' if self._assumed else 'refuses'} a cache object of "
+                f"{size:,} tokens: it is {self._minimum - size:,} short of the "
+                f"{'assumed ' * self._assumed}minimum."
             )
             refusal = Refusal("below-minimum", message, end)
             return Outcome(total, breakpoints=tuple(shown), refusal=refusal)

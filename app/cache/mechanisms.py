@@ -66,7 +66,7 @@ def open_cache(route: Route, assumptions: Assumptions = _USUAL) -> Cache:
             chance = assumptions.gemini_implicit_hit_chance
             return GeminiImplicitCache(route, lives, minimum, chance)
         case Mechanism.GEMINI_EXPLICIT:
-            return GeminiExplicitCache(lives, minimum)
+            return GeminiExplicitCache(lives, minimum, assumed=route.model.minimum is None)
     return LongestPrefixCache(route, lives, minimum)
 
 

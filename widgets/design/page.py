@@ -71,8 +71,8 @@ class DesignPage(QWidget):
         self._left = BlockDropZone(self.blocks, files, self._commands)
         self._left.addWidget(self._list_card())
         self._left.addWidget(self.editor)
-        self.notice_area = FindingsPanel(session)  # so that no message hides a bar of the map
-        self._top = _split(Qt.Orientation.Horizontal, self._left, self.notice_area)
+        self.notice_area = self.editor  # so that no message hides a bar or a finding's fix
+        self._top = _split(Qt.Orientation.Horizontal, self._left, FindingsPanel(session))
         self._rows = _split(Qt.Orientation.Vertical, self._top, self.map_card)
         self.setLayout(column(self._rows, margin=12))
         self._dragged: set[QSplitter] = set()
