@@ -9,7 +9,8 @@ from cachewright.app.layout.traffic import Traffic
 from cachewright.app.tokens.counter import Counter
 
 _WORK_TO_IMPROVE, _WORK_TO_SIMPLIFY, _WORK_IN_ALL = 200_000, 60_000, 450_000  # see Tuner
-_WORK_OF_AN_ORDER = 20_000  # at least: it has to be compiled, and its traffic sampled
+# At least: an order has to be compiled, and its traffic sampled.
+_WORK_OF_AN_ORDER, _WORK_OF_A_BLOCK = 20_000, 1_000
 _HOPELESS = 1.3  # times the best cost: a closer look at its settings would not close the gap
 
 
@@ -59,7 +60,7 @@ class OrderSearch:
         tuner = self._tuned(plan)
         if thorough or tuner not in self._searched:
             self._searched.add(tuner)
-            least = self._work + _WORK_OF_AN_ORDER
+            least = self._work + max(_WORK_OF_AN_ORDER, _WORK_OF_A_BLOCK * len(tuner.layout.blocks))
             tuner.search(thorough=thorough, hint=self._hint)
             self._work = max(self._work, least)
         return tuner.cost(tuner.leader)

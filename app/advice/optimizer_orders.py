@@ -10,10 +10,11 @@ from cachewright.app.advice.moves import isolate_changes
 from cachewright.app.layout.document import Block, Kind, Layout, Role
 from cachewright.app.layout.edits import in_messages
 from cachewright.app.layout.parts import conversation_of
-from cachewright.app.layout.variables import EVERY_REQUEST, NEVER
+from cachewright.app.layout.variables import EVERY_REQUEST, NEVER, Changes, Rate
 
 Pace = tuple[tuple[int, int], ...]  # the speeds of all that changes in a block, fastest first
 PER_REQUEST = EVERY_REQUEST.speed
+_FAST_CLOCK = Rate(Changes.CLOCK, seconds=600).speed
 _CONTENT = (Kind.TEXT, Kind.DOCUMENT, Kind.IMAGE)
 _STAYS, _HISTORY, _OPENS_TURN, _TURN, _ENDS_TURN = range(1_000, 1_005)  # ranks, after the front's
 
@@ -99,6 +100,13 @@ class Orders:
         yield plan
         for how in Late if self._conversation else ():
             yield plan._replace(late=frozenset({(PER_REQUEST,)}), how=how)
+        # A clock that ticks within minutes spoils more than what changes with the user.
+        if fast := tuple(pace for pace in plan.front if any(map(_ticks_fast, pace))):
+            slow = tuple(pace for pace in plan.front if pace not in fast)
+            yield plan._replace(front=slow + fast)
+            if self._conversation:
+                late = frozenset({*fast, (PER_REQUEST,)})
+                yield plan._replace(front=slow, late=late, how=Late.PASSING)
 
     def near(self, plan: Plan) -> Iterator[Plan]:
         """The likeliest first, since a large layout cannot try them all."""
@@ -192,6 +200,10 @@ class Orders:
             among_messages = among_messages or (block.enabled and in_messages(block))
             in_turn = in_turn or at == history
             yield block
+
+
+def _ticks_fast(speed: tuple[int, int]) -> bool:
+    return speed[0] == _FAST_CLOCK[0] and speed > _FAST_CLOCK
 
 
 def _is_content(block: Block) -> bool:

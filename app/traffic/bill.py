@@ -92,8 +92,10 @@ def monthly_bill(layout: Layout, route: Route, counter: Counter, traffic: Traffi
 
 def bill_of(template: Template, traffic: Traffic, assumptions: Assumptions) -> Bill:
     route, rates = template.route, template.route.model.rates
-    calls = simulate(template, traffic, assumptions)
     overflow = _overflow(template, traffic, assumptions)
+    measured = traffic.measured_on(route.target.id)
+    colder = bool(overflow) or traffic.batch or measured is not None
+    calls = simulate(template, traffic, assumptions, colder=colder)
     refusal = next((call.outcome.refusal for call in calls if call.outcome.refusal), None)
     if traffic.batch and route.platform == "bedrock":  # its batches do not cache
         plain = ((call, Outcome(call.outcome.input_tokens)) for call in calls if not call.warming)
@@ -107,7 +109,7 @@ def bill_of(template: Template, traffic: Traffic, assumptions: Assumptions) -> B
         cases = _cases(call, traffic, overflow, assumptions.openai_spill_chance)
         sums[long, call.warming] += cases * (call.share * traffic.calls_per_month)
     real = [cases for (_, warming), cases in sums.items() if not warming]
-    if (measured := traffic.measured_on(route.target.id)) is not None:
+    if measured is not None:
         for cases in real:
             cases[1:] = _at_hit_rate(cases[0], cases[2], measured)
 

@@ -56,7 +56,10 @@ def arrivals_only(traffic: Traffic, route: Route) -> Traffic:
     return replace(traffic, output_tokens=0, batch=False, measured=(), workspaces=workspaces)
 
 
-def simulate(template: Template, traffic: Traffic, assumptions: Assumptions) -> list[Typical]:
+def simulate(
+    template: Template, traffic: Traffic, assumptions: Assumptions, *, colder: bool
+) -> list[Typical]:
+    """Unless `colder` is asked for, a call's `elsewhere` and `cold` are just its outcome."""
     target, latency = template.route.target, assumptions.first_token_seconds
     traffic = arrivals_only(traffic, template.route)
     sharing = sharing_of(template, assumptions, has_turns=mean_turns(traffic) > 1)
@@ -72,11 +75,8 @@ def simulate(template: Template, traffic: Traffic, assumptions: Assumptions) -> 
     calls = []
     for situation, share in _anchored(traffic, sharing, latency, growth, kept_warm=bool(kept)):
         turn = situation.turn
-        plays = (
-            stage.play(situation),
-            stage.play(Situation(turn, situation.warm & whole_key, 0, 0)),
-            stage.play(Situation(turn, 0, 0, 0)),
-        )
+        others = Situation(turn, situation.warm & whole_key, 0, 0), Situation(turn, 0, 0, 0)
+        plays = map(stage.play, (situation, *(others if colder else (situation, situation))))
         for (part, outcome, warming), elsewhere, cold in zip(*plays, strict=True):
             calls.append(Typical(share * part, outcome, elsewhere[1], cold[1], warming))
     if kept:
