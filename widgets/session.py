@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from cachewright.app.analysis.loading import Loader
 from cachewright.app.analysis.worker import Worker
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.preferences import Preferences, read_preferences, update_preferences
@@ -34,6 +35,7 @@ class Session(QObject):
         super().__init__(parent)
         self.live = Jobs(live, self)  # for the counts and the map alone, so typing never queues
         self.jobs = Jobs(bulk, self)
+        self.loading = Jobs(Loader(), self)  # for importing slow modules
         self.path: Path | None = None
         self.log: Path | bytes | None = None  # the requests this layout was inferred from
         self.link_problems: dict[str, str] = {}  # by block id
@@ -41,7 +43,7 @@ class Session(QObject):
         self.undo_stack = UndoStack(Layout())
         self.may_replace: Callable[[], bool] = lambda: True  # set by the window
         self._saved: Layout | None = self.layout
-        for runner in (self.live, self.jobs):
+        for runner in (self.live, self.jobs, self.loading):
             runner.failed.connect(self.warn)
 
     @property
@@ -58,7 +60,7 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.live.busy or self.jobs.busy
+        return self.live.busy or self.jobs.busy or self.loading.busy
 
     @property
     def selected_block(self) -> Block | None:

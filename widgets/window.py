@@ -175,4 +175,5 @@ class Window(QMainWindow):
             self.session.closing.emit()
             self.session.live.close()
             self.session.jobs.close()
+            self.session.loading.close()
             self.recovery.close()

@@ -13,6 +13,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.progress import report_progress
 from cachewright.app.core.target import Target
+from cachewright.app.core.wording import Dollars
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.measured import still_true
 from cachewright.app.layout.parts import conversation_of, designed_moment
@@ -60,6 +61,11 @@ class Row:
     repayment: Repayment | None = None
     rank: int | None = None  # from 1, by expected cost
     too_close_to: tuple[str, ...] = ()  # the labels of rows whose ranges overlap this one's
+    places: int = 2  # of a dollar, to which the whole comparison is shown
+
+    @property
+    def dollars(self) -> Dollars:
+        return Dollars(self.places, self.estimated)
 
     @property
     def cost(self) -> float | None:
@@ -83,13 +89,13 @@ class Row:
 
     @property
     def saving(self) -> float | None:
-        """Against no caching. Negative where caching loses money."""
-        return _less(self.uncached_cost, self.cost)
+        """Against no caching, as the two are shown. Negative where caching loses money."""
+        return self.dollars.less(self.uncached_cost, self.cost)
 
     @property
     def gain(self) -> float | None:
-        """Against the baseline."""
-        return _less(self.baseline_cost, self.cost)
+        """Against the baseline, as the two are shown."""
+        return self.dollars.less(self.baseline_cost, self.cost)
 
     @property
     def hit_rate(self) -> float | None:
@@ -109,10 +115,6 @@ class Comparison:
 
     def row(self, target_id: str) -> Row:
         return next(row for row in self.rows if row.target.id == target_id)
-
-
-def _less(amount: float | None, other: float | None) -> float | None:
-    return None if amount is None or other is None else amount - other
 
 
 def traffic_of(layout: Layout) -> tuple[Traffic, str | None]:
@@ -136,7 +138,9 @@ def compare(layout: Layout) -> Comparison:
         rows.append(_row(layout, target, traffic))
     labels = [row.label for row in rows]
     rows = [r if labels.count(r.label) == 1 else replace(r, label=r.target.id) for r in rows]
-    return Comparison(traffic, ranked(rows), assumed)
+    bills = (usd for row in rows for usd in (row.cost, row.uncached_cost, row.baseline_cost))
+    places = Dollars.for_bills(bills).places
+    return Comparison(traffic, ranked([replace(row, places=places) for row in rows]), assumed)
 
 
 def _row(layout: Layout, target: Target, traffic: Traffic) -> Row:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from cachewright.app.analysis.compare import Comparison, Row
 from cachewright.app.catalog.model import Mechanism
 from cachewright.app.core.assumptions import Assumptions
-from cachewright.app.core.wording import duration, money, percent, plural, tokens
+from cachewright.app.core.wording import Dollars, duration, percent, plural, tokens
 from cachewright.app.layout.traffic import DAYS_PER_MONTH, Spacing, Traffic
-from cachewright.app.traffic.bill import Bill, Charge, Item, Month
+from cachewright.app.traffic.bill import Bill, Item, Month
 
 
 class Figure(StrEnum):
@@ -31,7 +31,6 @@ class Line(NamedTuple):
     label: str
     working: str  # a quantity times a rate, say; may be empty
     result: str
-    charge: Charge | None = None  # the same as numbers, on a line of a bill
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +59,7 @@ def explain(
         Figure.UNCACHED: bill.uncached,
     }
     if figure in months:
-        lines = bill_lines(months[figure], traffic)
+        lines = bill_lines(months[figure], traffic, row.places)
         if (bill.refusal and figure is not Figure.UNCACHED) or row.fits_context is False:
             lines = [Line(figure, "", "refused")]
         notes += _price_notes(row, traffic)
@@ -76,16 +75,19 @@ def explain(
     return Arithmetic(title, tuple(lines), tuple(notes))
 
 
-def bill_lines(month: Month, traffic: Traffic) -> list[Line]:
+def bill_lines(month: Month, traffic: Traffic, places: int) -> list[Line]:
+    """To the cent at least, so that a reader's calculator agrees."""
+    dollars = Dollars(max(places, 2))
+    amounts = dollars.parts([charge.amount for charge in month.charges], month.cost.total)
     week = f" × {traffic.days_per_week}/7" if traffic.days_per_week < 7 else ""
     volume = f"{traffic.calls_per_day:,.10g} a day × {DAYS_PER_MONTH} days{week}"
     lines = [Line("Calls", volume, tokens(traffic.calls_per_month))]
-    for charge in month.charges:
+    for charge, amount in zip(month.charges, amounts, strict=True):
         unit = "token-hours" if charge.item is Item.STORAGE else "tokens"
         working = f"{tokens(charge.quantity)} {unit} × {_price(charge.rate)} a million"
         label = f"{charge.item}, long context" if charge.long_context else charge.item.value
-        lines.append(Line(label, working, money(charge.amount), charge))
-    return [*lines, Line("Total", "", money(month.cost.total))]
+        lines.append(Line(label, working, amount))
+    return [*lines, Line("Total", "", dollars(month.cost.total))]
 
 
 def _price(usd: float | None) -> str:
@@ -102,7 +104,7 @@ def _other_lines(row: Row, bill: Bill, figure: Figure, traffic: Traffic) -> list
     sent = bill.uncached.usage.input_tokens
     match figure:
         case Figure.SAVING | Figure.GAIN:
-            saves = figure is Figure.SAVING
+            saves, money = figure is Figure.SAVING, row.dollars.bare
             before = (row.uncached_cost, row.saving) if saves else (row.baseline_cost, row.gain)
             return [
                 Line("No caching" if saves else "Baseline", "", money(before[0])),

@@ -11,7 +11,7 @@ from cachewright.app.analysis.compare_arithmetic import Arithmetic, Figure, expl
 from cachewright.app.analysis.optimizing import MEASURED_NOTE, Optimized, Tuned
 from cachewright.app.core.assumptions import Assumptions
 from cachewright.app.core.spreadsheet import text_cell
-from cachewright.app.core.wording import duration, money, percent, plural, tokens
+from cachewright.app.core.wording import Dollars, duration, percent, plural, tokens
 
 
 class Column(StrEnum):
@@ -45,16 +45,6 @@ _FIGURES = {
 _UNKNOWN = Cell("unknown")
 
 
-def dollars(usd: float | None, row: Row) -> str:
-    """A cost is as rough as the token counts under it."""
-    return f"{'≈' if row.estimated and usd is not None else ''}{money(usd)}"
-
-
-def range_of(row: Row) -> str:
-    low, high = map(money, row.cost_range or (None, None))
-    return "" if low == high else f"{low} to {high}"
-
-
 def cell(row: Row, column: Column, best: Tuned | None) -> Cell:
     if column is Column.MODEL:
         size = tokens(row.tokens_per_call, estimated=row.estimated)
@@ -68,13 +58,13 @@ def cell(row: Row, column: Column, best: Tuned | None) -> Cell:
             refused = row.hit_rate is None
             return Cell("–", "refused", "danger") if refused else Cell("unknown", "no price")
         case Column.COST:
-            return Cell(dollars(row.cost, row), range_of(row))
+            return Cell(row.dollars(row.cost), row.dollars.span(row.cost_range))
         case Column.UNCACHED:
             return _against(row, row.uncached_cost, row.saving, "caching saves", "caching loses")
         case Column.BASELINE:
             return _against(row, row.baseline_cost, row.gain, "gained", "lost")
         case Column.BEST if best:
-            return Cell(dollars(best.after, row), best.setting, "good" if best.changes else "")
+            return Cell(row.dollars(best.after), best.setting, "good" if best.changes else "")
         case Column.HIT_RATE if row.hit_rate is not None:
             return Cell(percent(row.hit_rate), "measured" if bill.measured else "predicted")
         case Column.MINIMUM:
@@ -90,10 +80,10 @@ def cell(row: Row, column: Column, best: Tuned | None) -> Cell:
 
 
 def _against(row: Row, cost: float | None, gain: float | None, won: str, lost: str) -> Cell:
-    if gain is None or abs(gain) < 0.005:
-        return Cell(dollars(cost, row), "" if gain is None else "the same")
+    if not gain:
+        return Cell(row.dollars(cost), "" if gain is None else "the same")
     verb, tone = (won, "good") if gain > 0 else (lost, "danger")
-    return Cell(dollars(cost, row), f"{verb} {money(abs(gain))}", tone)
+    return Cell(row.dollars(cost), f"{verb} {row.dollars.bare(abs(gain))}", tone)
 
 
 def _minimum(row: Row) -> Cell:
@@ -112,7 +102,8 @@ def workings(
     comparison: Comparison, row: Row, column: Column, best: Tuned | None, assumptions: Assumptions
 ) -> list[Arithmetic]:
     if column is not Column.BEST:
-        figures = _FIGURES[column][: 1 if column is Column.COST and not range_of(row) else None]
+        certain = column is Column.COST and not row.dollars.span(row.cost_range)
+        figures = _FIGURES[column][: 1 if certain else None]
         first, *others = (explain(comparison, row, figure, assumptions) for figure in figures)
         if row.too_close_to and column in (Column.MODEL, Column.COST):
             close = f"Too close to call: its range overlaps that of {', '.join(row.too_close_to)}."
@@ -154,7 +145,7 @@ def _record(row: Row, best: Tuned | None) -> dict[str, object]:
         "At the best setting": best and best.after,
         "Best setting": best and best.setting,
         "Baseline": row.baseline_cost,
-        "Gain on the baseline": row.gain,
+        "Gain on the baseline": Dollars(4).less(row.baseline_cost, row.cost),
         "Hit rate": row.hit_rate,
         "Hit rate is measured": row.bill and row.bill.measured,
         "Input tokens a call": row.tokens_per_call,

@@ -1,6 +1,5 @@
 """The Design page's jobs. Each imports the engine only when it runs, in the worker process."""
 
-import gc
 import json
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cachewright.app.analysis.map_rows import CacheMap, View
+from cachewright.app.core.collector import collection_paused
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.wording import plural
 from cachewright.app.layout.document import Block, Kind, Layout
@@ -28,11 +28,8 @@ def cache_map(layout: Layout, view: View, estimate: bool) -> CacheMap:
     from cachewright.app.analysis.cache_map import cache_map
 
     # A full collection walks the tokenizers' vocabularies, which would double the wait.
-    gc.disable()
-    try:
+    with collection_paused():
         return cache_map(layout, view, estimate)
-    finally:
-        gc.enable()
 
 
 def request_body(layout: Layout, target_id: str, view: View) -> tuple[str, str]:

@@ -1,26 +1,18 @@
-"""A job that loads a slow module into the window's process, off its UI thread."""
+"""Loads slow modules into the window's process, off its UI thread."""
 
-import gc
-from dataclasses import dataclass
-from importlib import import_module
+from collections.abc import Callable
+from typing import Any
 
-
-@dataclass(frozen=True, slots=True)
-class _Import:
-    name: str
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _load, (self.name,)
+from cachewright.app.analysis.worker import Worker
+from cachewright.app.core.collector import collection_paused
+from cachewright.app.core.progress import Listener
 
 
-def load_module(name: str) -> object:
-    """Its result is unpickled by the thread that waits for the worker, and that does the import."""
-    return _Import(name)
+class Loader(Worker):
+    """Runs a job, such as `import_module`, on the calling thread and starts no process."""
 
-
-def _load(name: str) -> None:
-    gc.disable()  # a collection on this thread could destroy a widget, which Qt forbids
-    try:
-        import_module(name)
-    finally:
-        gc.enable()
+    def run(
+        self, function: Callable[..., Any], arguments: tuple[Any, ...], listen: Listener
+    ) -> Any:
+        with collection_paused():  # one on this thread could destroy a widget, which Qt forbids
+            return function(*arguments)

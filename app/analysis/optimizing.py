@@ -1,15 +1,18 @@
 """The cheapest layout, and each target's best setting in the current order."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 
 from cachewright.app.advice.optimizer import OrderSearch
 from cachewright.app.advice.optimizer_settings import Setting, Tuner
 from cachewright.app.advice.optimizer_words import Said, order_steps, setting_steps, summary
 from cachewright.app.analysis.compare import Comparison, Row, compare, ranked, traffic_of
 from cachewright.app.analysis.engine import shared_counter
+from cachewright.app.catalog.registry import load_catalog
+from cachewright.app.core.collector import collection_paused
 from cachewright.app.core.progress import report_progress
+from cachewright.app.core.wording import Dollars
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.edits import set_breakpoint, update_target, with_baseline
 from cachewright.app.traffic.bill import Bill
@@ -17,6 +20,7 @@ from cachewright.app.traffic.bill import Bill
 MEASURED_NOTE = (
     "A measured hit rate holds only for what was measured, so these costs are predicted."
 )
+_PINNED_NOTE = "No block may cross a pinned one. Unpinning could allow a cheaper order."
 _WORTH_A_LINE = 0.001  # of the bill
 
 
@@ -43,11 +47,17 @@ class Tuned:
     bill: Bill | None = None  # afterwards
     problem: str | None = None  # why there is no cost afterwards
     measured: bool = False  # it has a measured hit rate, which neither cost uses
-    estimated: bool = False  # its token counts are
+    dollars: Dollars = field(default_factory=Dollars)
 
     @property
     def saving(self) -> float | None:
-        return None if self.before is None or self.after is None else self.before - self.after
+        """As the two costs are shown."""
+        return self.dollars.less(self.before, self.after)
+
+    @property
+    def priced_changes(self) -> list[tuple[Change, str]]:
+        savings = self.dollars.parts([change.saving for change in self.changes], self.saving)
+        return list(zip(self.changes, savings, strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,19 +71,29 @@ class Optimized:
         """The moves and splits, and the primary target's settings."""
         return self.targets[0].changes if self.targets else ()
 
+    @property
+    def notes(self) -> list[str]:
+        pinned = any(block.pinned and block.enabled for block in self.layout.blocks)
+        return [MEASURED_NOTE] * any(t.measured for t in self.targets) + [_PINNED_NOTE] * pinned
+
     def target(self, target_id: str) -> Tuned:
         return next(each for each in self.targets if each.target_id == target_id)
 
 
-def ranked_at_best(comparison: Comparison, best: Optimized) -> tuple[Row, ...]:
-    """The same rows, in the order of their best settings' costs."""
+def at_best(comparison: Comparison, best: Optimized) -> Comparison:
+    """Each row with the bill of its best setting, and ranked by that."""
     tuned = ((row, best.target(row.target.id)) for row in comparison.rows)
     rows = [
         replace(r, bill=t.bill, problem=t.problem, rank=None, too_close_to=()) for r, t in tuned
     ]
+    return replace(comparison, rows=ranked(rows))
+
+
+def ranked_at_best(comparison: Comparison, best: Optimized) -> tuple[Row, ...]:
+    """The same rows, in the order of their best settings' costs."""
     return tuple(
         replace(comparison.row(row.target.id), rank=row.rank, too_close_to=row.too_close_to)
-        for row in ranked(rows)
+        for row in at_best(comparison, best).rows
     )
 
 
@@ -84,6 +104,16 @@ def best_settings(layout: Layout, only: Collection[str] = ()) -> Optimized:
 
 def optimize(layout: Layout, only: Collection[str] = (), *, reorder: bool = True) -> Optimized:
     """For the targets with these ids, or for all. The first of them decides the order."""
+    catalog, counter = load_catalog(), shared_counter()
+    methods = (counter.method(catalog.model(target.model).tokenizer) for target in layout.targets)
+    with collection_paused():  # a search keeps nearly all that it makes
+        result = _optimize(layout, tuple(only), reorder, (catalog, *methods))
+    return replace(result, layout=layout) if result.layout == layout else result
+
+
+@lru_cache(maxsize=8)
+def _optimize(layout: Layout, only: tuple[str, ...], reorder: bool, _basis: object) -> Optimized:
+    """Remembered while prices and tokenizers stay, so Present and the report reuse a search."""
     traffic, assumed = traffic_of(layout)
     # A hit rate that was measured says nothing of any other layout or setting.
     predicted = replace(layout, traffic=replace(traffic, measured=()), baseline=None)
@@ -94,7 +124,7 @@ def optimize(layout: Layout, only: Collection[str] = (), *, reorder: bool = True
     for done, target in enumerate(targets):
         row = comparison.row(target.id)
         if not row.route or not row.bill or not any(block.enabled for block in layout.blocks):
-            tuned.append(Tuned(target.id, row.label, row.cost, row.cost, problem=row.problem))
+            tuned.append(_untuned(row))
             continue
         steps: list[tuple[Said, Bill]] = []
         if reorder:
@@ -142,25 +172,26 @@ def _with_setting(layout: Layout, tuner: Tuner, setting: Setting) -> Layout:
     return layout if setting == tuner.current else update_target(layout, target.id, target)
 
 
+def _untuned(row: Row) -> Tuned:
+    return Tuned(
+        row.target.id, row.label, row.cost, row.cost, problem=row.problem, dollars=row.dollars
+    )
+
+
 def _tuned(
     row: Row, tuner: Tuner, best: Setting, steps: list[tuple[Said, Bill]], measured: bool
 ) -> Tuned:
     bill = tuner.bill(best)
     after = None if row.fits_context is False else bill.total
     problem = bill.refusal.message if bill.refusal else row.problem if after is None else None
-    changes = _changes(row.cost, [(said, after and step.total) for said, step in steps])
-    setting = summary(tuner, best)
-    return Tuned(
-        row.target.id,
-        row.label,
-        row.cost,
-        after,
-        changes,
-        setting,
-        bill,
-        problem,
-        measured,
-        row.estimated,
+    return replace(
+        _untuned(row),
+        after=after,
+        changes=_changes(row.cost, [(said, after and step.total) for said, step in steps]),
+        setting=summary(tuner, best),
+        bill=bill,
+        problem=problem,
+        measured=measured,
     )
 
 

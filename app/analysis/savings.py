@@ -13,6 +13,7 @@ from cachewright.app.analysis.savings_changes import changes_between, moved_bloc
 from cachewright.app.analysis.savings_proof import Proof, predicted_proof, saved_proofs
 from cachewright.app.catalog.cost import Cost
 from cachewright.app.core.errors import UserError
+from cachewright.app.core.wording import Dollars
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.edits import with_baseline
 from cachewright.app.layout.traffic import Traffic
@@ -29,6 +30,14 @@ class Outlook:
     row: Row  # the improved layout, as `compare` prices it, with today's as its baseline
     low: Month | None  # the improved layout if hits disappoint
     low_today: Month | None  # they would disappoint today's layout too
+
+    @property
+    def dollars(self) -> Dollars:
+        return self.row.dollars
+
+    @property
+    def unrounded(self) -> "Outlook":
+        return replace(self, row=replace(self.row, places=12))
 
     @property
     def today(self) -> Cost | None:
@@ -59,12 +68,17 @@ class Outlook:
         whole, cost, span = total(usual), self.row.cost, self.row.cost_range
         if whole is None or cost is None or span is None or self.low is None:
             return None
-        in_low_case = (total(low) or whole) - (self.low.cost.total or cost)
-        return Saving(whole - cost, in_low_case, (total(best) or whole) - span[0], whole)
+        bills = (
+            (whole, cost),
+            (total(low) or whole, self.low.cost.total or cost),
+            (total(best) or whole, span[0]),
+            (whole, 0),
+        )
+        return Saving(*(self.dollars.less(*pair) or 0 for pair in bills))
 
 
 class Saving(NamedTuple):
-    """USD a month. Negative where the improved layout costs more."""
+    """USD a month, between the bills as shown. Negative where the improved layout costs more."""
 
     expected: float
     low: float  # in the low case, which can cost today's layout more than the improved one
@@ -103,6 +117,12 @@ class Story:
     @property
     def traffic(self) -> Traffic:
         return self.comparison.traffic
+
+    @property
+    def title_quotes_prompt(self) -> bool:
+        """As an import's does."""
+        quoted = self.title.rstrip("…")
+        return any(quoted in " ".join(block.text.split()) for block in self.layout.blocks)
 
     @property
     def focused(self) -> Layout:
@@ -163,7 +183,9 @@ def what_if(focused: Layout, calls_per_day: float, hit_rate: float | None) -> Ou
     if hit_rate is not None:
         layout = replace(layout, traffic=traffic.with_measured(row.target.id, hit_rate))
         forced = compare(replace(layout, baseline=None)).rows[0]
-        return _outlook(layout, replace(forced, baseline=row.baseline), traffic, row)
+        return _outlook(
+            layout, replace(forced, baseline=row.baseline, places=row.places), traffic, row
+        )
     return _outlook(layout, row, traffic)
 
 

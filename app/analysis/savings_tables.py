@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cachewright.app.analysis import savings_words as words
 from cachewright.app.analysis.compare_arithmetic import bill_lines, hit_notes
-from cachewright.app.analysis.savings import MONTHS, Story, total
+from cachewright.app.analysis.savings import MONTHS, Outlook, Story, total
 from cachewright.app.analysis.savings_proof import Proof
 from cachewright.app.calls.runs import Status
 from cachewright.app.calls.summary import predicted_counts, reported_counts, seconds
@@ -48,7 +48,8 @@ def appendix(story: Story) -> dict[str, list[Table]]:
 
 def _changes(story: Story) -> Table:
     priced = any(change.saving is not None for change in story.changes)
-    rows = [(c.words, money(c.saving))[: 1 + priced] for c in story.changes]
+    savings = story.outlook.dollars.parts([c.saving for c in story.changes], story.outlook.row.gain)
+    rows = [(c.words, usd)[: 1 + priced] for c, usd in zip(story.changes, savings, strict=True)]
     notes = [words.origin(story), *(change.caution for change in story.changes if change.caution)]
     notes += [] if rows else [words.NOTHING_CHANGED[story.proposed]]
     return Table("", ("Change", "Saves a month")[: 1 + priced], rows, notes)
@@ -74,29 +75,20 @@ def _assumptions(story: Story) -> Table:
     return Table("", ("Assumption", "Value"), rows, [*notes, *words.cautions(story), year])
 
 
-def _range(span: tuple[float, float] | None) -> str:
-    low, high = map(money, span or (None, None))
-    return "–" if low == high else f"{low} to {high}"
-
-
-def _cents(usd: float | None) -> str:
-    """Large sums keep their cents here, so that a reader's calculator agrees."""
-    return f"{'−' * (usd < 0)}${abs(usd):,.2f}" if usd and abs(usd) > 999 else money(usd)
-
-
 def _models(story: Story) -> Table:
     rows = [
         (
             each.row.label,
             percent(each.row.hit_rate),
-            *(money(total(cost)) for cost in (each.uncached, each.today, each.after)),
-            _range(each.row.cost_range),
+            *(each.dollars(total(cost)) for cost in (each.uncached, each.today, each.after)),
+            each.dollars.span(each.row.cost_range) or "–",
         )
         for each in story.outlooks
     ]
     notes = [
         "Monthly costs. The hit rate is the share of input tokens read from the cache. The range"
         " runs from the most to the fewest hits that the provider’s rules allow.",
+        *[words.ESTIMATED] * any(row.estimated for row in story.comparison.rows),
         *(f"{row.label}: {row.problem}" for row in story.comparison.rows if row.problem),
     ]
     return Table("", ("Model", "Hit rate", "No caching", "Today", "After", "Range"), rows, notes)
@@ -144,33 +136,36 @@ def _arithmetic(story: Story) -> Iterator[Table]:
         if not isinstance(month, Month):
             yield Table(title, (), (), [row.problem or "This cannot be priced."])
             continue
-        calls, *charges, _ = bill_lines(month, story.traffic)
-        rows = [
-            calls[:3],
-            *((c.label, c.working, _cents(c.charge.amount if c.charge else None)) for c in charges),
-            ("Total", "", _cents(month.cost.total)),
-        ]
+        rows = bill_lines(month, story.traffic, row.places)
         notes = [words.LOW_CASE] * (title == "After, low case")
         yield Table(title, ("Item", "Working", "Result"), rows, notes, 2, True)
-    sums = [
-        (
-            f"Against {name}",
-            f"{_cents(saving.of)} − {_cents(row.cost)}",
-            _cents(saving.expected),
-            _cents(saving.expected * MONTHS),
+    if sums := list(_savings(outlook)):
+        unit = {0: "the dollar", 2: "the cent"}.get(row.places, f"{row.places} decimal places")
+        rounding = (
+            f"Each bill is rounded to {unit} before it is subtracted, so that the figures add up"
+            " as they are shown. The CSV form of this report is unrounded."
         )
-        for name, saving in (("today", outlook.gain), ("no caching", outlook.saving))
-        if saving
-    ]
-    rounding = ["Sums are made before rounding. The CSV form of this report has every digit."]
-    if sums:
-        yield Table("The saving", ("Saving", "Working", "A month", "A year"), sums, rounding, 2)
+        yield Table("The saving", ("Saving", "Working", "A month", "A year"), sums, [rounding], 2)
+
+
+def _savings(outlook: Outlook) -> Iterator[tuple[str, ...]]:
+    dollars, (_, against) = outlook.dollars.bare, words.main_saving(outlook)
+    for name, saving in (("today", outlook.gain), ("no caching", outlook.saving)):
+        if saving is None:
+            continue
+        cases = [(f"Against {name}", outlook.row.cost, saving.expected)]
+        if name == against and outlook.low:
+            cases.append((f"Against {name}, low case", outlook.low.cost.total, saving.low))
+        for label, after, saved in cases:
+            before = saved + round(after or 0, outlook.row.places)
+            working = f"{dollars(before)} − {dollars(after)}"
+            yield label, working, dollars(saved), dollars(saved * MONTHS)
 
 
 def as_csv(story: Story) -> bytes:
     """A row for each model, cheapest first. Money is in USD, and an empty cell is unknown."""
     records = []
-    for each in story.outlooks:
+    for each in (outlook.unrounded for outlook in story.outlooks):
         row, (low, high) = each.row, each.row.cost_range or (None, None)
         record: dict[str, object] = {
             "title": story.title,
@@ -179,6 +174,7 @@ def as_csv(story: Story) -> bytes:
             "rank": row.rank,
             "calls_per_month": story.traffic.calls_per_month,
             "hit_rate": row.hit_rate,
+            "tokens_are_estimated": row.estimated,
             "monthly_uncached_cost": total(each.uncached),
             "monthly_cost_before": total(each.today),
             "monthly_cost_after": total(each.after),

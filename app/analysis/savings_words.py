@@ -8,12 +8,13 @@ from cachewright.app.analysis.savings import HITS_IN_LOW_CASE, MONTHS, Outlook, 
 from cachewright.app.analysis.savings_proof import Proof
 from cachewright.app.calls.summary import hit_rate, median_cost, seconds
 from cachewright.app.catalog.model import FRESH_DAYS
-from cachewright.app.core.wording import money, percent, plural
+from cachewright.app.core.wording import Dollars, percent, plural
 
 LOW_CASE = (
     f"The low case has {percent(1 - HITS_IN_LOW_CASE)} fewer cache hits, or the fewest that the"
     " provider’s rules allow if that costs more."
 )
+ESTIMATED = "≈ marks costs from estimated token counts."
 NOTHING_CHANGED = (  # by whether the optimizer was asked
     "Nothing has changed on this model since the baseline was pinned.",
     "The optimizer found no cheaper layout than today’s.",
@@ -32,31 +33,31 @@ def long_date(day: date) -> str:
 
 
 def headline(outlook: Outlook) -> str:
-    gain, saving = outlook.gain, outlook.saving
+    gain, saving, dollars = outlook.gain, outlook.saving, outlook.dollars
     if saving is None:
         return f"The cost on {outlook.row.label} is unknown"
     if gain and gain.sign < 0:
-        return f"The change adds {money(-gain.expected)} a month"
+        return f"The change adds {dollars(-gain.expected)} a month"
     if gain and gain.sign > 0:
-        return f"The change saves {money(gain.expected)} a month"
+        return f"The change saves {dollars(gain.expected)} a month"
     if saving.sign > 0:
-        return f"Caching {'already ' * bool(gain)}saves {money(saving.expected)} a month"
+        return f"Caching {'already ' * bool(gain)}saves {dollars(saving.expected)} a month"
     return "Caching does not pay for this layout"
 
 
 def verdict(outlook: Outlook) -> str:
     """The sentence under the headline."""
-    gain, saving = outlook.gain, outlook.saving
+    gain, saving, dollars = outlook.gain, outlook.saving, outlook.dollars
     if saving is None:
         return outlook.row.problem or "No price is known for this model."
-    bill = money(outlook.row.cost)
+    bill = dollars(outlook.row.cost)
     if gain and gain.sign:
         moves = f"{'falls' if gain.sign > 0 else 'rises'} {percent(abs(gain.share))}"
-        said = f"The whole bill {moves}, from {money(gain.of)} to {bill}."
+        said = f"The whole bill {moves}, from {dollars(gain.of)} to {bill}."
         return said + " Caching itself does not pay here." * (saving.sign <= 0)
     if not saving.sign:
         return f"Too little is read from the cache. The whole bill is {bill} a month either way."
-    return f"The whole bill is {bill} a month, against {money(saving.of)} with no caching."
+    return f"The whole bill is {bill} a month, against {dollars(saving.of)} with no caching."
 
 
 def main_saving(outlook: Outlook) -> tuple[Saving | None, str]:
@@ -72,12 +73,8 @@ def saving_tiles(outlook: Outlook) -> list[Tile]:
         if saving is None:
             tiles.append(Tile(f"Saved against {name}", "unknown", "", "muted"))
             continue
-        amount = saving.expected * (-1 if saving.sign < 0 else 1)
         caption = f"{'Extra cost' if saving.sign < 0 else 'Saved'} against {name}"
-        tone = ("muted", "good", "danger")[saving.sign]
-        tiles.append(
-            Tile(caption, f"{money(amount)} a month", f"{money(amount * MONTHS)} a year", tone)
-        )
+        tiles.append(_tile(outlook, caption, saving, ("muted", "good", "danger")[saving.sign]))
     return tiles
 
 
@@ -85,14 +82,31 @@ def low_tile(outlook: Outlook) -> Tile:
     saving, against = main_saving(outlook)
     if saving is None:
         return Tile("In the low case", "unknown", "", "muted")
-    loses = saving._replace(expected=saving.low).sign < 0
-    amount = -saving.low if loses else saving.low
-    return Tile(
-        f"Low case: {'extra cost' if loses else 'saved'} against {against}",
-        f"{money(amount)} a month",
-        f"{money(amount * MONTHS)} a year",
-        "danger" if loses else "text",
-    )
+    low = saving._replace(expected=saving.low)
+    caption = f"Low case: {'extra cost' if low.sign < 0 else 'saved'} against {against}"
+    return _tile(outlook, caption, low, "danger" if low.sign < 0 else "text")
+
+
+def _tile(outlook: Outlook, caption: str, saving: Saving, tone: str) -> Tile:
+    usd, dollars = saving.expected * (saving.sign or 1), outlook.dollars
+    return Tile(caption, f"{dollars(usd)} a month", f"{dollars(usd * MONTHS)} a year", tone)
+
+
+def what_if_heading(outlook: Outlook) -> tuple[str, str]:
+    """Whether the saving survives the low case, and the sentence under that."""
+    saving, against = main_saving(outlook)
+    if saving is None or saving.sign <= 0:
+        return _at_these_settings(headline(outlook)), verdict(outlook)
+    low = saving._replace(expected=saving.low)
+    amount = outlook.dollars(abs(low.expected))
+    said = ("the saving is gone", f"it still saves {amount} a month")[low.sign > 0]
+    if low.sign < 0:
+        said = f"it costs {amount} a month more than {against}"
+    return f"In the low case {said}", _at_these_settings(verdict(outlook))
+
+
+def _at_these_settings(sentence: str) -> str:
+    return f"At these settings {sentence[0].lower()}{sentence[1:]}"
 
 
 def saving_range(outlook: Outlook) -> str:
@@ -100,9 +114,8 @@ def saving_range(outlook: Outlook) -> str:
     if saving is None or saving.sign <= 0:
         return ""
     cases = saving.low, saving.expected, saving.best
-    low, high = money(min(cases)), money(max(cases))
-    ranges = f"With fewer or more cache hits, the saving ranges from {low} to {high} a month."
-    return "" if low == high else ranges
+    span = outlook.dollars.span((min(cases), max(cases)))
+    return span and f"With fewer or more cache hits, the saving ranges from {span} a month."
 
 
 def basis(story: Story) -> str:
@@ -113,7 +126,7 @@ def basis(story: Story) -> str:
     prices = (
         f", at {'batch ' * story.traffic.batch}prices of {long_date(checked)}" if checked else ""
     )
-    estimated = " Token counts are estimates." * row.estimated
+    estimated = f" {ESTIMATED}" * row.estimated
     return f"Predicted for {describe(story.traffic)}{prices}.{entered}{estimated}"
 
 
@@ -153,8 +166,9 @@ def ranking(story: Story) -> tuple[str, str]:
     if not rows:
         return "No model here can be priced", "Enter a model’s prices in its target’s settings."
     first = rows[0]
+    cost = first.dollars(first.cost)
     if len(rows) == 1:
-        return f"{first.label} costs {money(first.cost)} a month", "It is the only model priced."
+        return f"{first.label} costs {cost} a month", "It is the only model priced."
     pairs = [
         f"{row.label} and {other.label}"
         for at, row in enumerate(rows)
@@ -165,7 +179,7 @@ def ranking(story: Story) -> tuple[str, str]:
     close = f"Too close to call: {'; '.join(pairs[:2])}{more}." if pairs else ""
     if first.too_close_to:
         return "The cheapest is too close to call", close
-    return f"{first.label} costs least: {money(first.cost)} a month", close
+    return f"{first.label} costs least: {cost} a month", close
 
 
 def proof_headline(proof: Proof) -> str:
@@ -190,6 +204,11 @@ def proof_lead(proof: Proof) -> str:
     return f"Real calls with {proof.subject}, as reported by {proof.model}.{ending}"
 
 
+def per_thousand(usd: float | None) -> str:
+    """One call's cost is too small to read on a slide."""
+    return Dollars()(usd and usd * 1_000)
+
+
 def _both(*figures: str) -> str:
     return " → ".join(dict.fromkeys(figures))
 
@@ -201,17 +220,16 @@ def proof_tiles(proof: Proof) -> list[Tile]:
     if not proof.measured:
         unsure = any(call.forecast.read_low < call.forecast.read_high for call in proof.calls)
         repeats = {call.arm: call.forecast.cost for call in proof.calls if not call.opens}
-        costs = _both(*(money(cost and cost * 1_000) for cost in repeats.values()))
+        costs = _both(*map(per_thousand, repeats.values()))
+        sides = " → ".join(repeats).capitalize() or "Predicted"
+        if len(repeats) > 1 and "→" not in costs:
+            sides = "No change, for calls this close"
         return [
             Tile("Read from the cache", predicted, "Predicted" + ", not guaranteed" * unsure),
-            Tile(
-                "Input cost of 1,000 repeats",
-                costs,
-                " → ".join(repeats).capitalize() or "Predicted",
-            ),
+            Tile("Input cost of 1,000 repeats", costs, sides),
             Tile(timed, "Not measured", "Only real calls can show it", "muted"),
         ]
-    costs = _both(*(money(g.cost.median * 1_000) if g.cost else median_cost(g) for g in (was, now)))
+    costs = _both(*(per_thousand(g.cost.median) if g.cost else median_cost(g) for g in (was, now)))
     times = _both(*(seconds(g.first_token.median if g.first_token else None) for g in (was, now)))
     claim = f"{percent(summary.faster_by)} sooner" if summary.faster_by else "no gain is proven"
     sides = f"{was.name} → {now.name.lower()}"

@@ -10,7 +10,7 @@ import typer
 from cachewright.app.cli.output import JsonFlag, print_json, print_table, terminal_progress
 from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.wording import money, percent, printable, tokens
+from cachewright.app.core.wording import percent, printable, tokens
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.traffic import PRESETS
 
@@ -53,13 +53,13 @@ def command(
         layout = with_traffic(layout, preset, calls_per_day, arrivals, batch=batch)
         comparison, best = compare(layout), best_settings(layout)
         ranked = [row for row in comparison.rows if row.bill and (lifetimes or arrivals)]
-        rankings = {row.label: rank_lifetimes(layout, row.target.id) for row in ranked}
+        rankings = {row.target.id: rank_lifetimes(layout, row.target.id) for row in ranked}
     if comparison.assumed:
         print(f"{comparison.assumed} Set it with --calls-per-day or --preset.", file=sys.stderr)
     if as_json:
         for target in layout.targets:
             row = comparison.row(target.id)
-            print_json(_record(comparison, row, best.target(target.id), rankings.get(row.label)))
+            print_json(_record(comparison, row, best.target(target.id), rankings.get(target.id)))
         return
     _print_comparison(comparison, best)
     if rankings:
@@ -67,9 +67,9 @@ def command(
         print_table(
             ("Target", "Lifetime", "Monthly", "Hit rate"),
             [
-                (label, each.label, money(each.cost), percent(each.hit_rate))
-                for label, ranking in rankings.items()
-                for each in ranking
+                (row.label, each.label, row.dollars(each.cost), percent(each.hit_rate))
+                for row in ranked
+                for each in rankings[row.target.id]
             ],
         )
     if explain:
@@ -161,20 +161,18 @@ def _print_comparison(comparison: "Comparison", best: "Optimized") -> None:
 
 
 def _cells(row: "Row", best: "Tuned") -> dict[str, object]:
-    from cachewright.app.analysis.compare_table import range_of
-
     refused = row.hit_rate is None
     return {
         "#": row.rank or "",
         "Target": row.label,
         "Tokens": tokens(row.tokens_per_call, estimated=row.estimated),
         "Hit rate": "–" if refused else percent(row.hit_rate),
-        "Monthly": "–" if refused else money(row.cost),
-        "Range": range_of(row),
-        "No caching": money(row.uncached_cost),
-        "Saving": "–" if refused else money(row.saving),
-        "Baseline": money(row.baseline_cost),
-        "At best": money(best.after),
+        "Monthly": "–" if refused else row.dollars(row.cost),
+        "Range": row.dollars.span(row.cost_range),
+        "No caching": row.dollars(row.uncached_cost),
+        "Saving": "–" if refused else row.dollars(row.saving),
+        "Baseline": row.dollars(row.baseline_cost),
+        "At best": row.dollars(best.after),
         "Best setting": best.setting,
     }
 
@@ -185,5 +183,5 @@ def _print_arithmetic(comparison: "Comparison", layout: Layout) -> None:
     for row in comparison.rows:
         arithmetic = explain(comparison, row, Figure.COST, layout.assumptions)
         print(printable(f"\n{arithmetic.title}"))
-        print_table(("Item", "Working", "Result"), [line[:3] for line in arithmetic.lines])
+        print_table(("Item", "Working", "Result"), arithmetic.lines)
         print(printable("\n".join(arithmetic.notes)))

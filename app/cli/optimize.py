@@ -16,7 +16,7 @@ from cachewright.app.cli.compare import (
 )
 from cachewright.app.cli.output import JsonFlag, print_json, print_table, terminal_progress
 from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
-from cachewright.app.core.wording import money, printable
+from cachewright.app.core.wording import printable
 
 if TYPE_CHECKING:
     from cachewright.app.analysis.optimizing import Tuned
@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Find the cheapest order of blocks for the first target, then each target's best setting."""
     from cachewright.app.analysis.opening import open_layout
-    from cachewright.app.analysis.optimizing import MEASURED_NOTE, optimize
+    from cachewright.app.analysis.optimizing import optimize
     from cachewright.app.layout.file import write_layout
 
     with terminal_progress():
@@ -48,8 +48,8 @@ def command(
         write_layout(optimized.layout, output)
     if optimized.assumed:
         print(f"{optimized.assumed} Set it with --calls-per-day or --preset.", file=sys.stderr)
-    if any(tuned.measured for tuned in optimized.targets):
-        print(MEASURED_NOTE, file=sys.stderr)
+    for note in optimized.notes:
+        print(note, file=sys.stderr)
     if not as_json:
         _print(optimized.targets)
         return
@@ -70,11 +70,11 @@ def command(
 def _print(targets: "tuple[Tuned, ...]") -> None:
     print_table(
         ("Target", "Monthly before", "After", "Saving", "Setting"),
-        [(t.label, money(t.before), money(t.after), money(t.saving), t.setting) for t in targets],
+        [(t.label, *map(t.dollars, (t.before, t.after, t.saving)), t.setting) for t in targets],
     )
     for tuned in targets:
         lines = [f"\n{tuned.label}", *filter(None, [tuned.problem])]
-        for change in tuned.changes:
-            lines.append(f"- {change.words} Monthly saving: {money(change.saving)}.")
+        for change, saving in tuned.priced_changes:
+            lines.append(f"- {change.words} Monthly saving: {saving}.")
             lines += [f"  {change.caution}"] if change.caution else []
         print(printable("\n".join(lines if lines[1:] else [*lines, "Nothing cheaper was found."])))

@@ -1,6 +1,5 @@
 """Traffic, the ranking, the charts and the optimizer, kept in step with the layout."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -9,13 +8,19 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from cachewright.app.analysis.compare import Comparison, Row, compare
 from cachewright.app.analysis.compare_table import Column, spreadsheet_text, workings
-from cachewright.app.analysis.optimizing import Optimized, best_settings, optimize, ranked_at_best
+from cachewright.app.analysis.optimizing import (
+    Optimized,
+    at_best,
+    best_settings,
+    optimize,
+    ranked_at_best,
+)
 from cachewright.app.core.wording import plural
 from cachewright.app.layout import edits
 from cachewright.app.layout.document import Layout
-from cachewright.widgets.actions import Action
 from cachewright.widgets.compare.chart_card import ChartCard
 from cachewright.widgets.compare.dialogs import MeasuredDialog, show_arithmetic
+from cachewright.widgets.compare.menu import ORDERS
 from cachewright.widgets.compare.optimizer_card import OptimizerCard
 from cachewright.widgets.compare.ranking import Ranking
 from cachewright.widgets.compare.traffic_card import TrafficCard
@@ -26,27 +31,28 @@ from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
 
-_ORDERS = ("Ranked as designed", "Ranked at best setting")
 _SETTLE_MS = 120  # the slow figures wait until a control has come to rest
 
 
 class Board(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, of_a_model: list[QAction]) -> None:
         super().__init__()
         self._session = session
         self._stale = True
         self.comparison: Comparison | None = None
         self.best: Optimized | None = None
-        self.traffic, self.ranking = TrafficCard(session), Ranking()
-        self.charts, self.optimizer = ChartCard(session), OptimizerCard(session)
+        self.traffic: TrafficCard = TrafficCard(session)
+        self.ranking = Ranking()
+        self.charts: ChartCard = ChartCard(session)
+        self.optimizer: OptimizerCard = OptimizerCard(session)
         self._note = label(kind="small", wrap=True)
         self._pin = button("Pin baseline", self._pin_baseline, "link")
         more = icon_button("more", "Actions for the selected model")
         card = Card("Cost a month")
-        self._order = Switch(_ORDERS, "Rank")
-        self._order.chosen.connect(self._rank)
+        self._order = Switch(ORDERS, "Rank")
+        self._order.chosen.connect(self.rank)
         card.header.insertWidget(1, self._order)
-        copy, add = button("Copy", self._copy, "link"), button("Add models…", self._add, "link")
+        copy, add = button("Copy", self.copy, "link"), button("Add models…", self._add, "link")
         for control in (self._pin, copy, add, more):
             card.header.addWidget(control)
         card.body.addWidget(self.ranking, 1)
@@ -60,74 +66,21 @@ class Board(QWidget):
         self.setLayout(row(self.traffic, right, spacing=10, margin=12))
 
         menu = QMenu(self)
-        menu.addActions(self._add_actions())
+        menu.addActions(of_a_model)
         more.setMenu(menu)
         self.ranking.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.ranking.customContextMenuRequested.connect(
             lambda at: menu.popup(self.ranking.viewport().mapToGlobal(at))
         )
-        self.ranking.opened.connect(self._explain)
-        self.ranking.copied.connect(self._copy)
+        self.ranking.opened.connect(self.explain)
+        self.ranking.copied.connect(self.copy)
         self.ranking.chosen.connect(self._follow_selection)
         self.optimizer.retried.connect(self._refresh)
         session.changed.connect(self._refresh)
         session.document_changed.connect(self._forget)
 
-    def _add_actions(self) -> list[QAction]:
-        """Returns those that act on the selected model."""
-
-        def action(title: str, run: Callable[[], object], ready: Callable[[], object]) -> Action:
-            return Action("Analyze", title, run, "", lambda: bool(ready()), "compare")
-
-        def on_row(title: str, run: Callable[[Row], object]) -> Action:
-            def call() -> None:
-                if selected := self._selected:
-                    run(selected)
-
-            return Action(
-                "Analyze/Selected model", title, call, "", lambda: bool(self._selected), "compare"
-            )
-
-        def edit(name: str, change: Callable[[Layout, str], Layout], selected: Row) -> None:
-            self._session.edit(name, change, selected.target.id)
-
-        optimizer, table = self.optimizer, self._session.actions
-        apply = "Apply the optimizer’s changes"
-        table.add(
-            [
-                Action(
-                    "Analyze",
-                    apply,
-                    optimizer.apply,
-                    "Ctrl+Shift+O",
-                    optimizer.ready,
-                    "compare",
-                    True,
-                ),
-                action("Copy the comparison", self._copy, lambda: self.comparison),
-                *(
-                    action(title, partial(self._rank, at), lambda: True)
-                    for at, title in enumerate(_ORDERS)
-                ),
-                *self.traffic.commands(),
-                *self.charts.commands(),
-            ]
-        )
-        return table.add(
-            [
-                on_row("Show the arithmetic", lambda _: self._explain()),
-                on_row("Use its best setting", self._use_best),
-                on_row("Enter a measured hit rate…", self._measure),
-                on_row("Edit its settings…", self._edit),
-                on_row(
-                    "Order the blocks for it", partial(edit, "Make primary", edits.make_primary)
-                ),
-                on_row("Remove it", partial(edit, "Remove target", edits.remove_target)),
-            ]
-        )
-
     @property
-    def _selected(self) -> Row | None:
+    def selected(self) -> Row | None:
         selected = self.ranking.selected
         exists = selected and any(t.id == selected.target.id for t in self._session.layout.targets)
         return selected if exists else None
@@ -199,28 +152,33 @@ class Board(QWidget):
 
     def _show_best(self, best: Optimized) -> None:
         self.best = best
-        self._rank(self._order.index)
+        self.rank(self._order.index)
 
-    def _rank(self, at_best: int) -> None:
-        self._order.set_index(at_best)
+    def rank(self, order: int) -> None:
+        self._order.set_index(order)
         if (comparison := self.comparison) and self.best:
-            rows = ranked_at_best(comparison, self.best) if at_best else comparison.rows
+            rows = ranked_at_best(comparison, self.best) if order else comparison.rows
             self.ranking.show_rows(rows, self.best)
+            self._follow_selection()
 
     def _follow_selection(self) -> None:
-        if self.comparison and not self._stale and (selected := self._selected):
-            self.charts.show_comparison(self.comparison, selected)
+        if self.comparison and not self._stale and (selected := self.selected):
+            best = self.best if self._order.index else None
+            shown = at_best(self.comparison, best) if best else self.comparison
+            self.charts.show_comparison(shown, selected, at_best=best is not None)
 
-    def _explain(self) -> None:
-        if self.comparison and (selected := self._selected):
+    def explain(self) -> None:
+        if self.comparison and (selected := self.selected):
             best = self.best.target(selected.target.id) if self.best else None
             where, assumptions = self.ranking.current_column, self._session.layout.assumptions
             offer = "Use this setting" if where is Column.BEST and best and best.changes else ""
             sums = workings(self.comparison, selected, where, best, assumptions)
             if sums and show_arithmetic(self, sums, offer):
-                self._use_best(selected)
+                self.use_best()
 
-    def _use_best(self, selected: Row) -> None:
+    def use_best(self) -> None:
+        if not (selected := self.selected):
+            return
         session, layout = self._session, self._session.layout
 
         def use(best: Optimized) -> None:
@@ -231,12 +189,22 @@ class Board(QWidget):
 
         session.jobs.run("use best", best_settings, layout, [selected.target.id], on_result=use)
 
-    def _measure(self, selected: Row) -> None:
-        run_dialog(MeasuredDialog(self, self._session, selected))
+    def measure(self) -> None:
+        if selected := self.selected:
+            run_dialog(MeasuredDialog(self, self._session, selected))
 
-    def _edit(self, selected: Row) -> None:
-        if target := edit_target(self, self._session, selected.target):
+    def edit_target(self) -> None:
+        selected = self.selected
+        if selected and (target := edit_target(self, self._session, selected.target)):
             self._session.edit("Change target", edits.update_target, selected.target.id, target)
+
+    def make_primary(self) -> None:
+        if selected := self.selected:
+            self._session.edit("Make primary", edits.make_primary, selected.target.id)
+
+    def remove_target(self) -> None:
+        if selected := self.selected:
+            self._session.edit("Remove target", edits.remove_target, selected.target.id)
 
     def _add(self) -> None:
         targets, layout = pick_targets(self, self._session), self._session.layout
@@ -247,7 +215,7 @@ class Board(QWidget):
     def _pin_baseline(self) -> None:
         self._session.edit("Pin baseline", edits.pin_baseline)
 
-    def _copy(self) -> None:
+    def copy(self) -> None:
         if self.comparison and not self._stale:
             QGuiApplication.clipboard().setText(spreadsheet_text(self.comparison, self.best))
             copied = plural(len(self.comparison.rows), "model")

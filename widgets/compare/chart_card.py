@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -9,8 +10,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from cachewright.app.analysis.compare import Comparison, Row
 from cachewright.app.analysis.compare_charts import cost_by_rate, rank_lifetimes, timeline
-from cachewright.app.analysis.loading import load_module
-from cachewright.widgets.actions import Action
+from cachewright.widgets.compare.menu import CHARTS, PICTURES
 from cachewright.widgets.parts.basics import Card, icon_button, label
 from cachewright.widgets.parts.pictures import copy_picture, save_picture
 from cachewright.widgets.parts.switch import Switch
@@ -19,7 +19,6 @@ from cachewright.widgets.session import Session
 if TYPE_CHECKING:
     from cachewright.widgets.parts.charts import Chart
 
-_TITLES = ("Cost breakdown", "Cost by call rate", "Timeline", "Lifetimes")
 _BREAKDOWN, _BY_RATE, _TIMELINE, _LIFETIMES = range(4)
 _TIMELINE_CALLS = 120
 
@@ -31,20 +30,16 @@ class ChartCard(Card):
         self.chart: Chart | None = None
         self._subject: tuple[Comparison, Row] | None = None
         self._drawn: tuple[int, Any, Row] | None = None  # which chart, its figures, and for whom
+        self._at_best = False  # the comparison has each target's best setting
         self._redraw = QTimer(self, singleShot=True, interval=0)
         self._redraw.timeout.connect(self._draw)
-        self._switch = Switch(_TITLES, "Chart")
-        self._switch.chosen.connect(self._choose)
+        self._switch = Switch(CHARTS, "Chart")
+        self._switch.chosen.connect(self.choose)
         self.title.hide()
         self.header.insertWidget(0, self._switch)
-        self._pictures: dict[str, Callable[[Chart], object]] = {
-            "Copy as picture": copy_picture,
-            "Save as PNG…": partial(save_picture, name="chart", kind="png"),
-            "Save as SVG…": partial(save_picture, name="chart", kind="svg"),
-        }
         menu, more = QMenu(self), icon_button("more", "Copy or save the chart")
-        for title, run in self._pictures.items():
-            menu.addAction(title, partial(self._picture, run))
+        for title, kind in PICTURES.items():
+            menu.addAction(title, partial(self.picture, kind))
         more.setMenu(menu)
         self.header.addWidget(more)
         self._message = label(kind="muted", wrap=True)
@@ -53,14 +48,6 @@ class ChartCard(Card):
         self.body.addWidget(self._message, 1)
         self.body.addWidget(self._caption)
         self.body.setSpacing(4)
-
-    def commands(self) -> list[Action]:
-        entries = [(title, partial(self._choose, at)) for at, title in enumerate(_TITLES)]
-        entries += [(title, partial(self._picture, run)) for title, run in self._pictures.items()]
-        return [
-            Action("Analyze/Chart", title, run, page="compare", separated=at == len(_TITLES))
-            for at, (title, run) in enumerate(entries)
-        ]
 
     def say(self, message: str) -> None:
         self._drawn = self._subject = None
@@ -74,11 +61,12 @@ class ChartCard(Card):
         if self.chart:
             self.chart.hide()
 
-    def show_comparison(self, comparison: Comparison, selected: Row) -> None:
-        self._subject = comparison, selected
-        self._work_out()
+    def show_comparison(self, comparison: Comparison, selected: Row, *, at_best: bool) -> None:
+        if ((comparison, selected), at_best) != (self._subject, self._at_best) or not self._drawn:
+            self._subject, self._at_best = (comparison, selected), at_best
+            self._work_out()
 
-    def _choose(self, index: int) -> None:
+    def choose(self, index: int) -> None:
         self._switch.set_index(index)
         if self._subject:
             self._tell("Working it out…")
@@ -96,7 +84,8 @@ class ChartCard(Card):
 
         run = partial(jobs.run, "chart", on_result=show, on_error=self._tell)
         if not self.chart:
-            run(load_module, "cachewright.widgets.compare.plots", on_result=self._make_chart)
+            plots = "cachewright.widgets.compare.plots"
+            self._session.loading.run("chart", import_module, plots, on_result=self._make_chart)
         elif which == _BREAKDOWN:
             jobs.cancel("chart")
             show(comparison)
@@ -130,15 +119,20 @@ class ChartCard(Card):
         if caption is None:
             self._tell(selected.problem or "There is no cost to draw.")
             return
+        if self._at_best and which != _LIFETIMES:
+            caption = f"{'At best settings' if which == _BREAKDOWN else 'As designed'}. {caption}"
         self._message.hide()
         self._caption.setText(caption)
-        self.chart.setAccessibleName(_TITLES[which])
+        self.chart.setAccessibleName(CHARTS[which])
         self.chart.setAccessibleDescription(caption)
         self.chart.show()
 
-    def _picture(self, run: Callable[["Chart"], object]) -> None:
-        if self.chart and self._drawn:
-            run(self.chart)
+    def picture(self, kind: str | None) -> None:
+        """Saves that kind of file, or with none, copies it."""
+        if self.chart and self._drawn and kind:
+            save_picture(self.chart, name="chart", kind=kind)
+        elif self.chart and self._drawn:
+            copy_picture(self.chart)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

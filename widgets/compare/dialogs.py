@@ -44,7 +44,7 @@ def _sum(arithmetic: Arithmetic) -> QWidget:
         if last and number > 1:
             grid.addWidget(frame("rule"), grid.rowCount(), 0, 1, 3)
         at, kind = grid.rowCount(), "strong" if last else ""
-        for place, words in enumerate(line[:3]):
+        for place, words in enumerate(line):
             text = label(words, "muted" if place == 1 else kind)
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             side = Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft

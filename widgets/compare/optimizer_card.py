@@ -1,10 +1,12 @@
 """The optimizer's changes in words, and the button that makes them."""
 
+from itertools import starmap
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from cachewright.app.analysis.optimizing import MEASURED_NOTE, Change, Optimized, Tuned
-from cachewright.app.core.wording import money, percent
+from cachewright.app.analysis.optimizing import Change, Optimized, Tuned
+from cachewright.app.core.wording import percent
 from cachewright.widgets.parts.basics import (
     Card,
     button,
@@ -49,17 +51,15 @@ class OptimizerCard(Card):
     def show_result(self, gain: float | None, result: Optimized) -> None:
         """`gain` is what the primary target has already won against the baseline."""
         self.result, primary = result, result.targets[0]
-        shown = [*_headline(primary), *map(_change, primary.changes)]
-        if not primary.changes and gain and gain >= 0.005:
-            said = f"Saving {'≈' * primary.estimated}{money(gain)} a month"
+        shown = [*_headline(primary), *starmap(_change, primary.priced_changes)]
+        if not primary.changes and gain and gain > 0:
+            said = f"Saving {primary.dollars(gain)} a month"
             shown[:0] = [_figure(said, f"against the baseline, on {primary.label}"), frame("rule")]
         for tuned in result.targets[1:]:
             if tuned.changes:
                 name = label(f"{tuned.label}: {_from_to(tuned)}", "strong", wrap=True)
-                shown += [frame("rule"), name, *map(_change, tuned.changes)]
-        if any(tuned.measured for tuned in result.targets):
-            shown.append(label(MEASURED_NOTE, "small", wrap=True))
-        self._show(*shown)
+                shown += [frame("rule"), name, *starmap(_change, tuned.priced_changes)]
+        self._show(*shown, *(label(note, "small", wrap=True) for note in result.notes))
 
     def _show(self, *widgets: QWidget) -> None:
         clear(self._list)
@@ -74,7 +74,7 @@ class OptimizerCard(Card):
 
 
 def _from_to(tuned: Tuned) -> str:
-    return f"{'≈' * tuned.estimated}{money(tuned.before)} → {money(tuned.after)}"
+    return f"{tuned.dollars(tuned.before)} → {tuned.dollars(tuned.after)}"
 
 
 def _headline(tuned: Tuned) -> list[QWidget]:
@@ -84,9 +84,8 @@ def _headline(tuned: Tuned) -> list[QWidget]:
         return [label(title, "strong", wrap=True), label(said, "muted", wrap=True)]
     if not tuned.saving or not tuned.before:
         return [label(f"{tuned.label}: {_from_to(tuned)}", "strong", wrap=True)]
-    about = "≈" * tuned.estimated
     said = f"{_from_to(tuned)} on {tuned.label}, {percent(tuned.saving / tuned.before)} less"
-    return [_figure(f"Save {about}{money(tuned.saving)} a month", said)]
+    return [_figure(f"Save {tuned.dollars(tuned.saving)} a month", said)]
 
 
 def _figure(figure: str, under: str) -> QWidget:
@@ -94,12 +93,12 @@ def _figure(figure: str, under: str) -> QWidget:
     return frame("", column(*lines, spacing=1))
 
 
-def _change(change: Change) -> QWidget:
+def _change(change: Change, amount: str) -> QWidget:
     words = column(label(change.words, wrap=True), spacing=2)
     if change.caution:
         words.addWidget(label(change.caution, "small", tone="warning", wrap=True))
     tone = "danger" if (change.saving or 0) < 0 else "good"
-    saving = label("" if change.saving is None else money(change.saving), "strong", tone=tone)
+    saving = label("" if change.saving is None else amount, "strong", tone=tone)
     saving.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
     line = row(words, saving, spacing=12)
     line.setStretch(0, 1)

@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 
 from cachewright.app.analysis.compare import Comparison, Row
 from cachewright.app.analysis.compare_charts import Event, LifetimeCost, RateChart, TimedCall
-from cachewright.app.analysis.compare_table import dollars
 from cachewright.app.core.wording import duration, money, percent, plural, tokens
 from cachewright.widgets.parts.charts import Bar, Chart, Slice, cost_slices
 from cachewright.widgets.theme import colors
@@ -22,7 +21,7 @@ def breakdown(chart: Chart, comparison: Comparison, selected: Row) -> str | None
         row.target.id: Bar(
             row.label,
             cost_slices(row.bill.expected.cost),
-            dollars(row.cost, row),
+            f"{row.dollars(row.cost)} · {row.dollars(row.uncached_cost)} with no caching",
             row.uncached_cost,
         )
         for row in comparison.rows
@@ -34,8 +33,9 @@ def breakdown(chart: Chart, comparison: Comparison, selected: Row) -> str | None
     chart.bars(shown)
     used = {(part.color, part.name): 0 for bar in shown for part in bar.slices if part.amount}
     key = [("■", part.color, part.name) for part in shown[0].slices if part[1::-1] in used]
-    chart.key([*key, ("━", colors().muted, "No caching")])
+    chart.key([*key, ("┅", colors().text, "With no caching")])
     said = f"The cheapest {len(shown)} of {len(bars)}. " if len(shown) < len(bars) else ""
+    selected = comparison.row(selected.target.id)
     if selected.target.id in bars and selected.cost:
         most = max(bars[selected.target.id].slices, key=lambda part: part.amount)
         share = percent(most.amount / selected.cost)
@@ -60,7 +60,7 @@ def by_rate(chart: Chart, rates: RateChart, selected: Row) -> str | None:
     chart.setRange(xRange=(xs[0], xs[-1]), yRange=(low, high), padding=0)
     tenfolds = range(math.ceil(xs[0]), int(xs[-1]) + 1)
     chart.ticks("bottom", ((power, tokens(10**power) if power >= 0 else "") for power in tenfolds))
-    steps = (1, 2, 5) if high - low < 2.2 else (1,)
+    steps = (1, 1.5, 2, 3, 5, 7) if high - low < 1 else (1, 2, 5) if high - low < 2.2 else (1,)
     prices = [step * 10.0**p for p in range(math.floor(low), math.ceil(high)) for step in steps]
     chart.ticks("left", ((y, money(10**y)) for y in _logs(prices) if low < y < high), grid=True)
     gap = (high - low) * _LINE_PIXELS / max(chart.height() - _AROUND_PIXELS, 40)
@@ -70,7 +70,7 @@ def by_rate(chart: Chart, rates: RateChart, selected: Row) -> str | None:
     now = math.log10(rates.current)
     chart.plot([now, now], [low, high], pen=pg.mkPen(palette.muted, style=Qt.PenStyle.DotLine))
     chart.write("Now", now, high, palette.muted, (1, 0))
-    key = [("━", palette.accent, own.label), ("╍", palette.accent, "Uncached")]
+    key = [("━", palette.accent, own.label), ("╍", palette.accent, "With no caching")]
     if flips := [flip for flip in rates.flips if flip.cost > 0]:
         _dots(
             chart,
@@ -169,7 +169,7 @@ def lifetimes(chart: Chart, ranked: Sequence[LifetimeCost], selected: Row) -> st
         color = colors().accent_fill if each is ranked[0] else colors().plain
         hits = f" · {percent(each.hit_rate)} hits" if each.seconds else ""
         bars.append(
-            Bar(each.label, [Slice("", color, each.cost)], dollars(each.cost, selected) + hits)
+            Bar(each.label, [Slice("", color, each.cost)], selected.dollars(each.cost) + hits)
         )
     chart.bars(bars)
     chart.key([("■", colors().accent_fill, f"Cheapest on {selected.label}")])

@@ -19,6 +19,17 @@ from cachewright.widgets.parts.basics import tip
 from cachewright.widgets.theme import colors, font
 
 _COLUMNS = list(Column)
+_MEANINGS = {
+    Column.MODEL: "Each model counts the same prompt in its own tokens. ≈ marks an estimate.",
+    Column.COST: "The whole monthly bill as the layout stands, with the replies.",
+    Column.UNCACHED: "The same calls with caching off.",
+    Column.BEST: "The cheapest mode, lifetimes and breakpoints, with no block moved.",
+    Column.BASELINE: "The pinned layout, on the same traffic.",
+    Column.HIT_RATE: "The share of all input tokens that is read from the cache.",
+    Column.MINIMUM: "A model caches nothing shorter than this many tokens.",
+    Column.CONTEXT: "Whether the longest call fits the model’s context window.",
+    Column.REPAYMENT: "The reads that earn back the extra cost of writing to the cache.",
+}
 _ROW_HEIGHT, _PADDING, _RANK_WIDTH = 42, 7, 22
 _BEST_WIDTH, _WIDEST = 150, 260
 _Align = Qt.AlignmentFlag
@@ -49,6 +60,7 @@ class Ranking(QTableWidget):
         self.horizontalHeader().setHighlightSections(False)
         for at, name in enumerate(_COLUMNS):
             header = QTableWidgetItem(name)
+            header.setToolTip(tip(_MEANINGS[name]))
             header.setTextAlignment(_Align.AlignRight if at else _Align.AlignLeft)
             self.setHorizontalHeaderItem(at, header)
         self.currentCellChanged.connect(self._moved)

@@ -1,7 +1,6 @@
 """Who calls and when, as plain controls."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +15,6 @@ from cachewright.app.layout.edits import update_block
 from cachewright.app.layout.parts import conversation_of
 from cachewright.app.layout.traffic import LIMITS, PRESET_NAMES, PRESETS, Arrivals, Spacing
 from cachewright.app.traffic.arrivals_file import read_arrivals_file
-from cachewright.widgets.actions import Action
 from cachewright.widgets.compare.dialogs import AssumptionsDialog
 from cachewright.widgets.compare.number_box import NumberBox
 from cachewright.widgets.models.forms import offer
@@ -37,16 +35,28 @@ from cachewright.widgets.parts.dialogs import choose_file, run_dialog
 from cachewright.widgets.session import Session
 
 _NUMBERS = {
-    "calls_per_day": ("Calls a day", "On a day that has calls."),
-    "users": ("Users", "Each conversation has a random user."),
-    "turns": ("Turns", "Calls in a conversation."),
-    "gap_seconds": ("Gap, seconds", "The mean time between the calls of a conversation."),
-    "hours_per_day": ("Hours a day", "Conversations start within these hours."),
-    "days_per_week": ("Days a week", "The other days have no calls."),
-    "burst": ("Parallel calls", "Conversations that one user starts at the same moment."),
-    "output_tokens": ("Output tokens", "Billed for each call."),
-    "workspaces": ("Workspaces", "Users are split between them, and they share no cache."),
+    "calls_per_day": ("Calls a day", "Requests to the model on a working day, from all users."),
+    "users": ("Users", "People who share those calls. The more, the rarer each one’s calls."),
+    "turns": ("Turns", "Calls in one conversation. 1 means that each call stands alone."),
+    "gap_seconds": ("Gap, seconds", "The average wait between two calls of a conversation."),
+    "hours_per_day": ("Hours a day", "Business hours. Conversations start only within them."),
+    "days_per_week": ("Days a week", "Working days. The other days have no calls."),
+    "burst": (
+        "Parallel calls",
+        "Calls that one user or job sends at the same moment. They cannot read what the others"
+        " are still writing to the cache. 1 means one at a time.",
+    ),
+    "output_tokens": ("Output tokens", "The length of a reply. Caching never makes it cheaper."),
+    "workspaces": (
+        "Workspaces",
+        "Separate workspaces or projects in your provider account. Each has its own cache, and"
+        " users are split evenly between them. Leave it at 1 if all calls use one key.",
+    ),
 }
+_HISTORY = (
+    "Append sends every earlier turn. Sliding drops the oldest turn on each call, which breaks"
+    " the cached history. In chunks drops several at once, and so breaks it less often."
+)
 _FRACTIONAL = ("calls_per_day", "gap_seconds", "hours_per_day")
 _SPACINGS = (("At random", Spacing.RANDOM), ("Scheduled", Spacing.EVEN))
 _TRIMS = (("Append", Trim.APPEND), ("Sliding", Trim.SLIDING), ("In chunks", Trim.CHUNKS))
@@ -78,60 +88,49 @@ class TrafficCard(Card):
                 box.setStepType(box.StepType.AdaptiveDecimalStepType)
                 self._grid.addWidget(self._volume, self._grid.rowCount(), 0, 1, 2)
             elif field == "gap_seconds":
-                self._add("History", self._trim, "How the conversation block is trimmed.")
+                self._add("History", self._trim, _HISTORY)
                 self._add("Turns kept", self._window, "Past this many, history is trimmed.")
             elif field == "burst":
                 self._add(
                     "Calls arrive", self._spacing, "People call at random; jobs on a schedule."
                 )
         self._batch = QCheckBox("Batch prices")
+        self._batch.setToolTip(tip("Cheaper, but replies can take a day and no hit is promised."))
+        self._preset.setToolTip(tip("Fill in these controls with a typical pattern."))
         self._recorded = ElidedLabel(kind="small")
-        remove = icon_button("close", "Remove the arrival times", self._drop_arrivals)
+        remove = icon_button("close", "Remove the arrival times", self.drop_arrivals)
         self._recording = frame("sunken", row(self._recorded, remove, spacing=0))
         self._recorded.setContentsMargins(8, 0, 0, 0)
         links = row(
-            button("Arrival times…", self._choose_arrivals, "link"),
+            button("Arrival times…", self.choose_arrivals, "link"),
             STRETCH,
-            button("Assumptions…", self._edit_assumptions, "link"),
+            button("Assumptions…", self.edit_assumptions, "link"),
             spacing=0,
         )
         self.body.addWidget(scrolling(column(self._grid, row(self._batch, STRETCH), STRETCH)), 1)
         self.body.addWidget(self._recording)
         self.body.addLayout(links)
 
-        self._preset.activated.connect(lambda: self._use_preset(self._preset.currentData()))
+        self._preset.activated.connect(lambda: self.use_preset(self._preset.currentData()))
         self._volume.valueChanged.connect(self._slide)
         self._spacing.activated.connect(lambda at: self._change(spacing=_SPACINGS[at][1]))
         self._trim.activated.connect(lambda at: self._change_history(trim=_TRIMS[at][1]))
         self._window.valueChanged.connect(lambda turns: self._change_history(window=int(turns)))
-        self._batch.clicked.connect(self._switch_batch)
-
-    def commands(self) -> list[Action]:
-        entries: list[tuple[str, Callable[[], object]]]
-        entries = [(name, partial(self._use_preset, key)) for key, name in PRESET_NAMES.items()]
-        entries += (
-            ("Load arrival times…", self._choose_arrivals),
-            ("Remove the arrival times", self._drop_arrivals),
-            ("Switch batch prices", self._switch_batch),
-            ("Assumptions…", self._edit_assumptions),
-        )
-        return [
-            Action("Analyze/Traffic", title, run, page="compare", separated=at == len(PRESETS))
-            for at, (title, run) in enumerate(entries)
-        ]
+        self._batch.clicked.connect(self.switch_batch)
 
     def _add(self, name: str, field: QWidget, says: str) -> None:
         at = self._grid.rowCount()
         field.setAccessibleName(name)
         field.setToolTip(tip(says))
         field.setFixedWidth(112)
-        self._grid.addWidget(label(name), at, 0)
+        (caption := label(name)).setToolTip(tip(says))
+        self._grid.addWidget(caption, at, 0)
         self._grid.addWidget(field, at, 1)
 
     def show_layout(self) -> None:
         layout = self._session.layout
         traffic, chat = traffic_of(layout)[0], conversation_of(layout)
-        plain = replace(traffic, batch=False, measured=(), volume_known=True)
+        plain = replace(traffic, batch=False, measured=(), volume_known=True, seed=0)
         preset = next((key for key, each in PRESETS.items() if each == plain), None)
         names = [(name, key) for key, name in PRESET_NAMES.items()]
         offer(self._preset, names if preset else [("Your own", None), *names], preset)
@@ -169,19 +168,19 @@ class TrafficCard(Card):
     def _slide(self, step: int) -> None:
         self._change(calls_per_day=float(f"{10 ** (step / _STEPS_PER_TENFOLD):.2g}"))
 
-    def _switch_batch(self) -> None:
+    def switch_batch(self) -> None:
         self._change(batch=not traffic_of(self._session.layout)[0].batch)
 
     def _change_history(self, **fields: Any) -> None:
         if chat := conversation_of(self._session.layout):
             self._session.edit("Change history trimming", update_block, chat.id, **fields)
 
-    def _use_preset(self, key: str | None) -> None:
+    def use_preset(self, key: str | None) -> None:
         if key:
             traffic = replace(PRESETS[key], batch=self._batch.isChecked())
             self._session.edit("Use traffic preset", replace, traffic=traffic)
 
-    def _choose_arrivals(self) -> None:
+    def choose_arrivals(self) -> None:
         kinds = "Call times (*.csv *.tsv *.txt);;All files (*)"
         if path := choose_file(self, "Load arrival times", kinds, self._session.folder):
             self._session.jobs.run(
@@ -193,9 +192,9 @@ class TrafficCard(Card):
         traffic = replace(traffic, volume_known=not assumed).with_arrivals(arrivals)
         self._session.edit("Load arrival times", replace, traffic=traffic)
 
-    def _drop_arrivals(self) -> None:
+    def drop_arrivals(self) -> None:
         if traffic_of(self._session.layout)[0].arrivals:
             self._change(arrivals=None)
 
-    def _edit_assumptions(self) -> None:
+    def edit_assumptions(self) -> None:
         run_dialog(AssumptionsDialog(self, self._session))

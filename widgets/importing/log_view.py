@@ -1,10 +1,10 @@
 """The imported log's reported usage, beside the prediction."""
 
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFrame, QProgressBar, QWidget
 
-from cachewright.app.analysis.loading import load_module
 from cachewright.app.analysis.log_summary import LogSummary, Slice, Totals, summarize_log
 from cachewright.app.core.wording import money, percent, plural, tokens
 from cachewright.widgets.parts.basics import (
@@ -34,11 +34,14 @@ def show_log(parent: QWidget, session: Session) -> None:
     name = source.name if isinstance(source, Path) else "the pasted requests"
     view = LogView(parent, name)
     session.jobs.progress.connect(view.show_progress)
-    session.jobs.run("log chart", load_module, _CHART_MODULE, on_result=lambda _: None)
-    session.jobs.run(
-        _CHANNEL, summarize_log, source, name, on_result=view.show_summary, on_error=view.show_error
-    )
+
+    def summarize(_: object) -> None:
+        show, fail = view.show_summary, view.show_error
+        session.jobs.run(_CHANNEL, summarize_log, source, name, on_result=show, on_error=fail)
+
+    session.loading.run(_CHANNEL, import_module, _CHART_MODULE, on_result=summarize)
     run_dialog(view)
+    session.loading.cancel(_CHANNEL)
     session.jobs.cancel(_CHANNEL)
 
 

@@ -25,7 +25,7 @@ class Bar(NamedTuple):
     label: str
     slices: Sequence[Slice]
     says: str  # at its end
-    mark: float | None = None  # an amount to measure it against, drawn as a line under it
+    mark: float | None = None  # an amount to measure it against, drawn as a dashed outline
 
 
 def cost_slices(cost: Cost) -> list[Slice]:
@@ -103,9 +103,10 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
                 self.fill([left], [-at - height / 2], [amount], [height], color)
                 left += amount
             if bar.mark:
-                under = [-at - height * 0.66] * 2
-                self.plot([0, bar.mark], under, pen=pg.mkPen(colors().muted, width=2))
-            self.write(f" {bar.says}", left, -at, colors().text)
+                dashed = pg.mkPen(colors().text, width=1, style=Qt.PenStyle.DashLine)
+                top, bottom = -at + height * 0.62, -at - height * 0.62
+                self.plot([0, bar.mark, bar.mark, 0], [top, top, bottom, bottom], pen=dashed)
+            self.write(f" {bar.says}", ends[at], -at, colors().text)
         room = max(QFontMetrics(font(12)).horizontalAdvance(bar.says) for bar in bars) + 20
         self.ticks("left", ((-at, bar.label) for at, bar in enumerate(bars)))
         self.getAxis("left").setTextPen(colors().text)

@@ -1,12 +1,12 @@
 """Present comes up at once, and its stage follows when the engine has loaded."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from cachewright.app.analysis.loading import load_module
 from cachewright.widgets.parts.basics import column, label
 from cachewright.widgets.session import Session
 
@@ -27,9 +27,9 @@ class PresentPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self.stage:
-            self._session.jobs.run(
+            self._session.loading.run(
                 "stage",
-                load_module,
+                import_module,
                 "cachewright.widgets.present.stage",
                 on_result=lambda _: self._build(),
                 on_error=self._waiting.setText,

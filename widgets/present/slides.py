@@ -10,7 +10,7 @@ from cachewright.app.analysis import savings_words as words
 from cachewright.app.analysis.map_rows import State, View
 from cachewright.app.analysis.savings import MONTHS, Outlook, Story, total
 from cachewright.app.analysis.savings_proof import Evidence, Proof
-from cachewright.app.core.wording import money, percent, plural, tokens
+from cachewright.app.core.wording import apportioned, percent, plural, tokens
 from cachewright.app.layout.document import JSON_KINDS
 from cachewright.widgets.report import bars
 from cachewright.widgets.report.canvas import Canvas, phase, width_of
@@ -73,20 +73,22 @@ def _today(canvas: Canvas, scene: Scene) -> None:
         known = words.Tile("Calls", tokens(calls), "a month"), words.Tile("Tokens", size, "a call")
         _tiles(canvas, _line(230, 150), known)
     else:
-        lead = (
-            f"That is {money(whole * MONTHS)} a year, for {tokens(calls)} calls a month to {name}."
-        )
-        heading(canvas, f"{opening} {money(whole)} a month", lead)
+        dollars = outlook.dollars
+        year = dollars(round(whole, dollars.places) * MONTHS)
+        lead = f"That is {year} a year, for {tokens(calls)} calls a month to {name}."
+        heading(canvas, f"{opening} {dollars(whole)} a month", lead)
         parts = sorted(bars.parts_of(cost).items(), key=lambda part: -part[1])
         grown = phase(scene.progress, 0, 1)
+        amounts = dollars.parts([usd for _, usd in parts], whole)
+        percents = apportioned([usd / whole for _, usd in parts], 1, 2)
         shares = [
-            bars.Bar(bars.PARTS[c], {c: usd}, money(usd), percent(usd / whole), shown=grown)
-            for c, usd in parts
+            bars.Bar(bars.PARTS[color], {color: usd}, amount, percent(share), shown=grown)
+            for (color, usd), amount, share in zip(parts, amounts, percents, strict=True)
         ]
         height = min(len(shares) * 92, 330)
         top = 196 + (330 - height) / 2
         bars.paint_bars(canvas, _line(top, height), shares, legend=False)
-        sent = percent(1 - dict(parts).get("output", 0) / whole)
+        sent = percent(sum(p for p, (c, _) in zip(percents, parts, strict=True) if c != "output"))
         canvas.fill(_line(544, 60), "sunken", 10)
         point = (
             f"{sent} of the bill is for sending the prompt. That is the part caching can change."
@@ -120,9 +122,9 @@ def _caching(canvas: Canvas, scene: Scene) -> None:
         blocks.sort(key=lambda block: -row.counts.get(block.id, 0))
         box = _line(504, 106, LEFT + number * 584, 568)
         canvas.fill(box, "sunken", 10)
-        names = ", ".join(block.name for block in blocks[:20]) or "Nothing"
+        names = _listed([block.name for block in blocks], 21, 528)
         quote = next((b.text for b in blocks if b.text and b.kind not in JSON_KINDS), "")
-        quote = "" if scene.hide_text or not quote else f"“{' '.join(quote[:200].split())}”"
+        quote = "" if scene.hide_text or not quote else _opening(quote, 18, 528)
         x, top = box.x() + 20, box.y() + (10 if quote else 24)
         canvas.text(_line(top, 26, x, 528), caption, 18, "good" if cached else "muted")
         canvas.text(_line(top + 27, 30, x, 528), names, 21, bold=True)
@@ -133,6 +135,27 @@ def _caching(canvas: Canvas, scene: Scene) -> None:
         f"Each bar is one call of the {which}layout. Costs are predicted, for input alone.{chance}"
     )
     canvas.text(_line(636, 24), note, 16, "muted")
+
+
+def _listed(names: list[str], size: int, width: float) -> str:
+    """As many whole names as fit."""
+    said = "Nothing"
+    for count in range(min(len(names), 8), 0, -1):
+        rest = len(names) - count
+        said = ", ".join(names[:count]) + f" and {rest} more" * bool(rest)
+        if width_of(said, size, bold=True) <= width:
+            break
+    return said
+
+
+def _opening(text: str, size: int, width: float) -> str:
+    """As many whole words as fit."""
+    pieces, said = text[:200].split(), ""
+    for count in range(len(pieces), 0, -1):
+        said = f"“{' '.join(pieces[:count])}{'…' * (count < len(pieces) or len(text) > 200)}”"
+        if width_of(said, size) <= width:
+            break
+    return said
 
 
 def _change(canvas: Canvas, scene: Scene) -> None:
@@ -148,7 +171,7 @@ def _change(canvas: Canvas, scene: Scene) -> None:
             for color in bars.PARTS
             if color in today.parts | after.parts
         }
-        after = after._replace(parts=parts, value=money(sum(parts.values())))
+        after = after._replace(parts=parts, value=outlook.dollars(sum(parts.values())))
     three = uncached, today, after
     bars.paint_bars(canvas, _line(412, 124, LEFT, 480), three, legend=False, scale=scale)
     with canvas.faded(fallen):
@@ -184,9 +207,9 @@ def _proof(canvas: Canvas, scene: Scene) -> None:
     bars.paint_bars(canvas, _line(234, 382, LEFT, 780), calls)
     for number, tile in enumerate(words.proof_tiles(proof)):
         _tile(canvas, _line(238 + number * 128, 116, 872, 344), tile)
-    note = "Each bar is one call’s prompt, with its predicted input cost."
+    note = "Each bar is one call’s prompt, with the predicted input cost of 1,000 such calls."
     if proof.measured:
-        note = "Each bar is one call’s prompt, with its cost and its measured time to first token."
+        note = "Each bar is one call, with the cost of 1,000 like it and its time to first token."
     if len(calls) < len(proof.calls):
         note += f" {len(calls)} of {len(proof.calls)} calls are shown."
     error = next((call.error for call in proof.calls if call.error), "")
@@ -205,6 +228,8 @@ def _providers(canvas: Canvas, scene: Scene) -> None:
     note = "Predicted, with the replies. Quality is not compared."
     if any(bar.span for bar in ranked):
         note += " A line shows the range where hits are not guaranteed."
+    if any(bar.value.startswith("≈") for bar in ranked):
+        note += f" {words.ESTIMATED}"
     if left_out := len(scene.story.outlooks) - len(ranked):
         note += f" The report has {plural(left_out, 'more model')}."
     _foot(canvas, scene, note)
@@ -214,7 +239,7 @@ def _what_if(canvas: Canvas, scene: Scene) -> None:
     outlook, expected = scene.what_if, scene.story.outlook.row.hit_rate
     hopeful = outlook.row.bill and outlook.row.bill.measured
     hopeful = hopeful and round(outlook.row.hit_rate or 0, 2) > round(expected or 0, 2)
-    heading(canvas, words.headline(outlook), words.verdict(outlook))
+    heading(canvas, *words.what_if_heading(outlook))
     planned = f"planned: {scene.story.traffic.calls_per_day:,.10g}"
     sliders = (
         (VOLUME_SLIDER, f"{plural(scene.calls_per_day, 'call')} a day", planned),

@@ -229,7 +229,9 @@ class Stage(QWidget):
         canvas.text(QRectF(LEFT, 34, WIDE, 28), step.name, 19, "accent", bold=True)
         if scene:
             step.paint(canvas, scene)
-            about = f"{scene.story.title} · {scene.story.outlook.row.label}"
+            about = scene.story.outlook.row.label
+            if not (scene.hide_text and scene.story.title_quotes_prompt):
+                about = f"{scene.story.title} · {about}"
             canvas.text(QRectF(LEFT + 300, 34, WIDE - 300, 28), about, 17, "muted", right=True)
         else:
             slides.heading(canvas, *self._message)

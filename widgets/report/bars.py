@@ -1,6 +1,7 @@
 """Stacked bars of money or tokens: the bills, the ranking and the test calls."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QRectF
@@ -8,10 +9,11 @@ from PySide6.QtGui import QPen
 
 from cachewright.app.analysis.savings import Outlook, Story, total
 from cachewright.app.analysis.savings_proof import Proof
+from cachewright.app.analysis.savings_words import per_thousand
 from cachewright.app.calls.runs import Call, Status
 from cachewright.app.calls.summary import seconds
 from cachewright.app.catalog.cost import Cost
-from cachewright.app.core.wording import money, percent
+from cachewright.app.core.wording import Dollars, percent
 from cachewright.widgets.report.canvas import Canvas, ink, width_of
 
 PARTS = {  # by color, in the order of Cost
@@ -43,12 +45,13 @@ def parts_of(cost: Cost | None) -> dict[str, float]:
     return {color: usd for color, usd in zip(PARTS, cost or (), strict=False) if usd}
 
 
-def cost_bar(label: str, cost: Cost | None, *, strong: bool = False) -> Bar:
-    return Bar(label, parts_of(cost), money(total(cost)), strong=strong)
+def _cost_bar(dollars: Dollars, label: str, cost: Cost | None, *, strong: bool = False) -> Bar:
+    return Bar(label, parts_of(cost), dollars(total(cost)), strong=strong)
 
 
 def bill_bars(outlook: Outlook) -> list[Bar]:
     """Today's low case is shown only where it differs, and a saving is measured from it."""
+    cost_bar = partial(_cost_bar, outlook.dollars)
     bars = [
         cost_bar("No caching", outlook.uncached),
         cost_bar("Today", outlook.today),
@@ -65,12 +68,13 @@ def ranking_bars(story: Story) -> list[Bar]:
     bars = []
     for outlook in story.outlooks:
         row, saving = outlook.row, outlook.saving
-        bar = cost_bar(row.label, outlook.after, strong=row.target.id == story.target_id)
+        strong = row.target.id == story.target_id
+        bar = _cost_bar(row.dollars, row.label, outlook.after, strong=strong)
         if saving is None or not (span := row.cost_range):
             refused = not row.bill or row.bill.refusal or row.fits_context is False
             bar = bar._replace(detail="it cannot take this prompt" if refused else "no price")
-        elif money(span[0]) != money(span[1]):
-            bar = bar._replace(span=span, detail=f"{money(span[0])} to {money(span[1])}")
+        elif between := row.dollars.span(span):
+            bar = bar._replace(span=span, detail=between)
         elif saving.sign > 0:
             bar = bar._replace(detail=f"caching saves {percent(saving.share)}")
         else:
@@ -99,8 +103,8 @@ def _call_bar(call: Call, *, measured: bool) -> Bar:
     counts = {"read": usage.read, "written": usage.written, "plain": usage.plain}
     parts = {color: count for color, count in counts.items() if count and count > 0}
     if not measured:
-        return Bar(name, parts, money(call.forecast.cost))
-    return Bar(name, parts, money(call.cost), seconds(call.first_token_seconds))
+        return Bar(name, parts, per_thousand(call.forecast.cost))
+    return Bar(name, parts, per_thousand(call.cost), seconds(call.first_token_seconds))
 
 
 def paint_bars(

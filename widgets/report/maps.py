@@ -1,26 +1,47 @@
 """The cache map as a story: calls that stream past, and blocks that move."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPen
 
 from cachewright.app.analysis.map_rows import CacheMap, Row, Span, State, View
 from cachewright.app.analysis.savings import Story
-from cachewright.app.core.wording import money, percent
+from cachewright.app.analysis.savings_words import per_thousand
+from cachewright.app.core.wording import percent
 from cachewright.app.traffic.bill import Bill
-from cachewright.widgets.design.map_painter import paint_bar, paint_legend, state_color
+from cachewright.widgets.design.map_painter import BAR_HEIGHT, paint_bar, paint_legend, state_color
 from cachewright.widgets.report.canvas import Canvas, ink, phase, width_of
 
 _BAR, _NAMES, _FIGURES = 38, 200, 216
-_MOST_ARROWS = 6
+_MOST_ARROWS, _ROOM_TO_CUT = 6, 260
 
 
 def _bar(canvas: Canvas, track: QRectF, row: Row, scale: int, names: dict[str, str]) -> None:
     if row.spans:
+        names = _legible(names, row, track, scale)
         paint_bar(canvas.painter, track, replace(row, flags=()), scale, names)
     else:
         canvas.text(track, row.problem or "", 19, "danger")
+
+
+def _legible(names: dict[str, str], row: Row, track: QRectF, scale: int) -> dict[str, str]:
+    """A name that is cut to a few letters says nothing across a room, so it is left out."""
+    unit, sizes = track.height() / BAR_HEIGHT, dict(row.counts)
+    for added, span in pairwise(row.spans):  # what the provider adds is drawn with the next block
+        if added.block is None and span.block in sizes:
+            sizes[span.block] += added.tokens
+    return {
+        block: name
+        for block, name in names.items()
+        if sizes.get(block, 0) * track.width() / max(scale, 1) - 12 * unit
+        >= min(width_of(name, round(12 * unit)), _ROOM_TO_CUT)
+    }
+
+
+def _strands(*rows: Row) -> bool:
+    return any(span.stranded for row in rows for span in row.spans)
 
 
 def paint_stream(canvas: Canvas, box: QRectF, story: Story, progress: float = 1) -> None:
@@ -33,6 +54,8 @@ def paint_stream(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
         "The next call": story.calls[View.REPEAT].rows[0],
         "Another user": story.calls[View.OTHER_USER].rows[0],
     }
+    if story.traffic.users == 1:
+        del calls["Another user"]
     scale, step = max(row.tokens for row in calls.values()), (box.height() - 36) / len(calls)
     width = box.width() - _NAMES - _FIGURES - 16
     for number, (name, row) in enumerate(calls.items()):
@@ -43,7 +66,7 @@ def paint_stream(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
         with canvas.faded(phase(arrived, 0.9, 1)):
             figures = QRectF(box.x() + _NAMES + width + 16, top, _FIGURES, _BAR)
             rough = "≈" * bool(row.cost and (row.estimated or row.hit_chance < 1))
-            used = canvas.text(figures, rough + money(row.cost and row.cost * 1_000), 24, bold=True)
+            used = canvas.text(figures, rough + per_thousand(row.cost), 24, bold=True)
             if number and (saving := row.saving) and abs(saving) >= 0.005:
                 words = f"{percent(abs(saving))} {'less' if saving > 0 else 'more'}"
                 tone = "good" if saving > 0 else "warning"
@@ -51,7 +74,7 @@ def paint_stream(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
         with canvas.faded(arrived, (1 - arrived) * 160):
             _bar(canvas, QRectF(box.x() + _NAMES, top, width, _BAR), row, scale, names)
     legend = QRectF(box.x() + _NAMES, box.bottom() - 30, box.width() - _NAMES, 28)
-    paint_legend(canvas.painter, legend, 17)
+    paint_legend(canvas.painter, legend, 17, stranded=_strands(*calls.values()))
     canvas.text(legend.adjusted(width + 16, 0, 0, 0), "for 1,000 such calls", 17, "muted")
 
 
@@ -108,7 +131,7 @@ def paint_change(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
         with canvas.faded(phase(progress, 0.1, 0.5)):
             _arrow(canvas, starts[source][0], ends[block][0], name, along, upper)
     legend = QRectF(upper.x(), box.bottom() - 28, upper.width(), 28)
-    paint_legend(painter, legend, 17)
+    paint_legend(painter, legend, 17, stranded=_strands(was, now))
     canvas.text(legend, "A typical call", 17, "muted", right=True)
 
 

@@ -61,7 +61,9 @@ def test_an_example_gets_cheaper_on_every_target_and_passes_the_check(name):
     for tuned in result.targets:
         row = comparison.row(tuned.target_id)
         assert (row.baseline_cost, row.cost) == pytest.approx((tuned.before, tuned.after))
-        assert sum(change.saving for change in tuned.changes) == pytest.approx(tuned.saving)
+        assert sum(change.saving for change in tuned.changes) == pytest.approx(
+            tuned.before - tuned.after
+        )
         assert tuned.after < tuned.before / 3
     assert {finding.severity for finding in check_layout(result.layout).findings} <= {Severity.NOTE}
     assert optimize(result.layout).layout is result.layout
@@ -183,3 +185,17 @@ def test_the_search_can_be_cancelled():
 
     with listening(cancel), pytest.raises(Cancelled):
         optimized(CLOCK, RULES, question())
+
+
+def test_a_search_is_remembered_but_gives_back_the_callers_own_layout():
+    layout = layout_of(Target(SONNET), text("rules", 10), question(), traffic=Traffic(500))
+    first, again = optimize(layout), optimize(copy := replace(layout))
+    assert again.targets is first.targets and again.layout is copy
+
+
+def test_a_fast_clock_in_a_large_layout_goes_behind_the_conversation():
+    paces = (None, "minute", "user", None, "team", "hour", "topic") * 4
+    blocks = (text(f"b{n}", 300, pace) for n, pace in enumerate(paces))
+    traffic = Traffic(3_000, 400, turns=4, gap_seconds=120)
+    best = optimize(layout_of(Target(SONNET), *blocks, history(), question(), traffic=traffic))
+    assert best.layout.index("b1") > best.layout.index("chat")

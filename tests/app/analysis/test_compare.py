@@ -1,5 +1,6 @@
 import pickle
 from dataclasses import replace
+from decimal import Decimal
 
 import pytest
 
@@ -9,7 +10,6 @@ from cachewright.app.analysis.compare import compare
 from cachewright.app.analysis.compare_arithmetic import Figure, explain
 from cachewright.app.analysis.compare_charts import Event, cost_by_rate, rank_lifetimes, timeline
 from cachewright.app.core.target import CacheMode, Target
-from cachewright.app.core.wording import money
 from cachewright.app.layout.edits import pin_baseline
 from cachewright.app.layout.traffic import Spacing, Traffic
 from tests.app.traffic.layouts import LONG, SHORT, SONNET, Words, layout_of, question, text
@@ -97,9 +97,9 @@ def test_every_figure_opens_to_its_arithmetic():
     for row in comparison.rows:
         opened = {f: explain(comparison, row, f, layout.assumptions) for f in Figure}
         lines = opened[Figure.COST].lines
-        assert sum(line.charge.amount for line in lines[1:-1]) == pytest.approx(row.cost)
-        assert lines[-1].result == money(row.cost)
-        assert opened[Figure.SAVING].lines[-1].result == money(row.saving)
+        *charges, whole = (Decimal(line.result[1:].replace(",", "")) for line in lines[1:])
+        assert sum(charges) == whole == round(Decimal(row.cost), 2)
+        assert opened[Figure.SAVING].lines[-1].result == row.dollars.bare(row.saving)
         assert all(each.lines[-1].result != "unknown" for each in opened.values())
 
 

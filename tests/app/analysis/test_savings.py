@@ -25,7 +25,7 @@ def test_with_no_other_baseline_before_is_the_layout_and_after_is_the_optimizers
         assert total(outlook.today) == compare(layout).row(target).cost
         assert total(outlook.after) == pytest.approx(optimize(layout).target(target).after)
     saving = story.outlook.gain
-    assert sum(change.saving for change in story.changes) == pytest.approx(saving.expected)
+    assert sum(change.saving for change in story.changes) == pytest.approx(saving.expected, abs=1)
     assert 0 < saving.low < saving.expected
 
 
@@ -115,3 +115,14 @@ def test_changes_name_blocks_and_quote_none():
         "Sets caching to automatic.",
         "Starts keep-warm calls.",
     ]
+
+
+def test_the_saving_adds_up_as_shown_and_is_exact_in_the_spreadsheet():
+    story = savings_story(wasteful())
+    today, after = total(story.outlook.today), total(story.outlook.after)
+    saved = round(today) - round(after)
+    assert words.saving_tiles(story.outlook)[0][1:3] == (
+        f"${saved:,} a month",
+        f"${12 * saved:,} a year",
+    )
+    assert story.outlook.unrounded.gain.expected == pytest.approx(today - after)

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from dataclasses import replace
 
 import pytest
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLineEdit
 from cachewright.app.analysis.compare import compare
 from cachewright.app.analysis.compare_table import Column
 from cachewright.app.core.target import Target
-from cachewright.app.core.wording import money
+from cachewright.app.core.wording import Dollars
 from cachewright.app.layout.document import Layout, Trim
 from cachewright.app.layout.edits import update_block
 from cachewright.app.layout.traffic import PRESETS, Traffic
@@ -19,6 +20,7 @@ from cachewright.widgets.launch import settle
 from tests.app.traffic.layouts import SHORT, SONNET, history, layout_of, question, text
 from tests.widgets.driving import choose, click, find, load, on_dialog, pick_file, shown_text
 
+money = Dollars(0)
 GPT = Target("gpt-5.4", name="=1+1 <b>")
 RULES = text("rules", 3_000, None, SHORT)
 GOOD = replace(
@@ -127,7 +129,10 @@ def test_every_figure_opens_to_its_arithmetic(open_page):
         on_dialog(lambda dialog, to=sheets: (to.append(shown_text(dialog)), dialog.reject()))
         click_cell(board, column)
         assert "Claude Sonnet 4.6" in sheets[0]
-        if (figure := item(board, column).text().split()[0])[0] == "$" or "%" in figure:
+        if (figure := item(board, column).text().split()[0])[0] == "$":
+            amounts = re.findall(r"^\$([\d.]+)$", sheets[0], re.MULTILINE)
+            assert figure in [money(float(usd)) for usd in amounts]
+        elif "%" in figure:
             assert figure in sheets[0].splitlines()
 
 
@@ -226,3 +231,20 @@ def test_models_are_added_and_removed_and_empty_states_say_what_to_do(shell, ope
     assert "No price is known" in shown_text(board.charts)
     choose(shell, "Remove it")
     assert shell.session.layout.targets == ()
+
+
+def test_a_command_works_before_the_page_was_ever_shown(shell):
+    load(shell, GOOD)
+    assert shell.page("compare").board is None
+    choose(shell, "Trickle")
+    settle(shell)
+    assert shell.session.layout.traffic == PRESETS["trickle"]
+    assert find(shell, QComboBox, "Traffic preset").currentText() == "Trickle"
+
+
+def test_the_breakdown_follows_the_ranking(shell, open_page):
+    board = open_page(replace(GOOD, blocks=(text("rules", 3_000), question())))
+    assert "goes on plain input" in board.charts.chart.accessibleDescription()
+    click(board, "Ranked at best setting")
+    said = board.charts.chart.accessibleDescription()
+    assert said.startswith("At best settings") and "goes on reads" in said

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -10,18 +11,20 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QSlider
 
 from cachewright.app.analysis.compare import compare
 from cachewright.app.core.target import Target
-from cachewright.app.core.wording import money
+from cachewright.app.core.wording import Dollars
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.file import write_layout
 from cachewright.app.main import main
 from cachewright.widgets.launch import settle
 from cachewright.widgets.parts.pictures import write_picture
 from tests.app.analysis.stories import MARKUP, SECRET, crowded, fixed, tiny, wasteful
+from tests.app.traffic.layouts import text
 from tests.replies import Answer
 from tests.servers import Server
 from tests.widgets.driving import choose, click, find, load, on_dialog, pick_file
 
 Key = Qt.Key
+money = Dollars(0)
 
 
 def present(window, layout):
@@ -61,13 +64,15 @@ def test_the_steps_have_the_figures_of_compare_and_of_the_report(shell, tmp_path
 
     today, rows = compared(wasteful(), "today")[0]["monthly_cost"], compared(fixed(), "after")
     after, uncached = rows[0]["monthly_cost"], rows[0]["monthly_uncached_cost"]
-    savings = [money(n * (bill - after)) for bill in (today, uncached) for n in (1, 12)]
+    savings = [
+        money(n * (round(bill) - round(after))) for bill in (today, uncached) for n in (1, 12)
+    ]
     page = present(shell, fixed())
 
     assert f"Today this prompt costs {money(today)} a month" in screen(page)
     assert "paid for once" in press(page, Key.Key_Right)
     change = press(page, Key.Key_PageDown)
-    assert f"The change saves {money(today - after)} a month" in change
+    assert f"The change saves {savings[0]} a month" in change
     assert all(figure in change for figure in [*savings, money(after), money(uncached)])
     assert "Moves “clock” to after “rules”." in change
     proof = press(page, Key.Key_Space)
@@ -87,8 +92,8 @@ def test_the_steps_have_the_figures_of_compare_and_of_the_report(shell, tmp_path
         assert float(table[row["model"]]["monthly_cost_after"]) == row["monthly_cost"]
     assert float(table[rows[0]["model"]]["monthly_cost_before"]) == today
     first_page = PdfReader(tmp_path / "r.pdf").pages[0].extract_text()
-    for text in (first_page, (tmp_path / "r.html").read_text("utf-8")):
-        assert all(figure in text for figure in [*savings, money(today), money(after)])
+    for said in (first_page, (tmp_path / "r.html").read_text("utf-8")):
+        assert all(figure in said for figure in [*savings, money(today), money(after)])
 
 
 def test_it_fills_the_screen_and_rests_when_done_or_left(shell, qtbot):
@@ -210,3 +215,23 @@ def test_the_window_saves_a_report_in_the_background(shell, tmp_path):
     text = (tmp_path / "board.html").read_text("utf-8")
     assert "<title>For the board</title>" in text and SECRET in text
     assert "Saved the report" in shell.notices.messages[0]
+
+
+def test_estimates_are_marked_and_no_two_steps_share_a_headline(shell):
+    steps = all_steps(present(shell, replace(fixed(), targets=(Target("gemini-3.8-flash"),))))
+    assert len({step.splitlines()[1] for step in steps}) == len(steps)
+    assert all("≈$" in steps[at].splitlines()[1] for at in (0, 4))
+
+
+def test_names_that_do_not_fit_are_counted_and_not_cut(shell):
+    layout = fixed()
+    extra = tuple(text(f"A rather long name {n}", 50) for n in range(5))
+    page = present(shell, replace(layout, blocks=(*extra, *layout.blocks)))
+    assert re.search(r"^rules, .* and \d more$", press(page, Key.Key_2), re.MULTILINE)
+
+
+def test_hiding_the_prompt_hides_a_title_that_quotes_it(shell):
+    page = present(shell, replace(fixed(), title=f"{SECRET} rules…"))
+    assert SECRET in screen(page)
+    press(page, Key.Key_H)
+    assert SECRET not in "".join(all_steps(page))
