@@ -15,7 +15,7 @@ from cachewright.app.core.progress import report_progress
 from cachewright.app.core.target import Target
 from cachewright.app.core.wording import Dollars
 from cachewright.app.layout.document import Layout
-from cachewright.app.layout.measured import still_true
+from cachewright.app.layout.measured import fingerprint, still_true
 from cachewright.app.layout.parts import conversation_of, designed_moment
 from cachewright.app.layout.traffic import PRESET_NAMES, PRESETS, Traffic
 from cachewright.app.traffic.bill import Bill, bill_of, monthly_bill
@@ -128,6 +128,13 @@ def traffic_of(layout: Layout) -> tuple[Traffic, str | None]:
         f"This layout has no traffic, so the “{PRESET_NAMES[preset]}” preset is assumed: "
         f"{traffic.calls_per_day:,.0f} calls a day."
     )
+
+
+def with_hit_rate(layout: Layout, target_id: str, measured: float | None) -> Layout:
+    """Measured on the prompt as it is now. None goes back to the prediction."""
+    traffic, assumed = traffic_of(layout)
+    traffic = traffic.with_measured(target_id, measured, fingerprint(layout, target_id))
+    return replace(layout, traffic=replace(traffic, volume_known=not assumed))
 
 
 def compare(layout: Layout) -> Comparison:

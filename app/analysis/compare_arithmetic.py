@@ -5,8 +5,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from cachewright.app.analysis.compare import Comparison, Row
+from cachewright.app.cache.mechanisms import lives_of
 from cachewright.app.catalog.model import Mechanism
 from cachewright.app.core.assumptions import Assumptions
+from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.wording import Dollars, duration, percent, plural, tokens
 from cachewright.app.layout.traffic import DAYS_PER_MONTH, Spacing, Traffic
 from cachewright.app.traffic.bill import Bill, Item, Month
@@ -173,6 +175,9 @@ def hit_notes(row: Row, bill: Bill, traffic: Traffic, assumptions: Assumptions) 
             f"No hit is guaranteed. A warm prefix is assumed to hit {percent(chances[mechanism])} "
             "of the time, and the range runs from none to all."
         )
+    if row.route and mechanism is Mechanism.LONGEST_PREFIX:
+        life = duration(lives_of(row.route, assumptions)[Lifetime.SHORT].seconds)
+        notes.append(f"Its cache rules are not known. Any start is assumed to be kept for {life}.")
     if bill.overflow:
         notes.append(
             f"{percent(bill.overflow)} of calls are above the "

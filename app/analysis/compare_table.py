@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cachewright.app.analysis.compare import Comparison, Row
 from cachewright.app.analysis.compare_arithmetic import Arithmetic, Figure, explain
 from cachewright.app.analysis.optimizing import MEASURED_NOTE, Optimized, Tuned
+from cachewright.app.catalog.model import Mechanism
 from cachewright.app.core.assumptions import Assumptions
 from cachewright.app.core.spreadsheet import text_cell
 from cachewright.app.core.wording import Dollars, duration, percent, plural, tokens
@@ -66,7 +67,9 @@ def cell(row: Row, column: Column, best: Tuned | None) -> Cell:
         case Column.BEST if best:
             return Cell(row.dollars(best.after), best.setting, "good" if best.changes else "")
         case Column.HIT_RATE if row.hit_rate is not None:
-            return Cell(percent(row.hit_rate), "measured" if bill.measured else "predicted")
+            guessed = row.route.mechanism is Mechanism.LONGEST_PREFIX
+            basis = "measured" if bill.measured else "assumed rules" if guessed else "predicted"
+            return Cell(percent(row.hit_rate), basis)
         case Column.MINIMUM:
             return _minimum(row)
         case Column.CONTEXT if window := row.route.model.context_window:
@@ -89,6 +92,8 @@ def _against(row: Row, cost: float | None, gain: float | None, won: str, lost: s
 def _minimum(row: Row) -> Cell:
     if row.cached_tokens is None:
         return Cell("–", "none cached")
+    if row.route and row.route.mechanism is Mechanism.LONGEST_PREFIX and not row.minimum:
+        return _UNKNOWN
     if row.clears_minimum is None:
         return Cell("Too close", "to call", "warning")
     if row.clears_minimum:

@@ -56,33 +56,46 @@ class Outlook:
     @property
     def gain(self) -> "Saving | None":
         """Against today."""
-        best = self.row.baseline.low.cost if self.row.baseline else None
-        return self._against(self.today, self.low_today.cost if self.low_today else None, best)
+        return self._against(self.today, [(m.cost, n.cost) for m, n in self._cases()])
 
     @property
     def saving(self) -> "Saving | None":
         """Against no caching."""
-        return self._against(self.uncached, self.uncached, self.uncached)
+        months = (self.low, self.row.bill.low) if self.low and self.row.bill else ()
+        return self._against(self.uncached, [(self.uncached, month.cost) for month in months])
 
-    def _against(self, usual: Cost | None, low: Cost | None, best: Cost | None) -> "Saving | None":
-        whole, cost, span = total(usual), self.row.cost, self.row.cost_range
-        if whole is None or cost is None or span is None or self.low is None:
-            return None
-        bills = (
-            (whole, cost),
-            (total(low) or whole, self.low.cost.total or cost),
-            (total(best) or whole, span[0]),
-            (whole, 0),
+    @property
+    def low_case(self) -> tuple[Month | None, Month | None]:
+        """Today and after, where the saving is least. Today is left out if nothing is gained."""
+        if not ((gain := self.gain) and gain.sign):
+            return None, self.low
+        return min(
+            self._cases(),
+            key=lambda case: self.dollars.less(case[0].cost.total, case[1].cost.total) or 0,
         )
-        return Saving(*(self.dollars.less(*pair) or 0 for pair in bills))
+
+    def _cases(self) -> list[tuple[Month, Month]]:
+        """Today and after: with fewer hits, and with the most."""
+        if not (self.low_today and self.low and self.row.baseline and self.row.bill):
+            return []
+        return [(self.low_today, self.low), (self.row.baseline.low, self.row.bill.low)]
+
+    def _against(
+        self, usual: Cost | None, cases: list[tuple[Cost | None, Cost]]
+    ) -> "Saving | None":
+        less = self.dollars.less
+        if (expected := less(total(usual), self.row.cost)) is None or not cases:
+            return None
+        savings = [less(total(before), after.total) or 0 for before, after in cases]
+        return Saving(expected, min(savings), max(savings), less(total(usual), 0) or 0)
 
 
 class Saving(NamedTuple):
     """USD a month, between the bills as shown. Negative where the improved layout costs more."""
 
     expected: float
-    low: float  # in the low case, which can cost today's layout more than the improved one
-    best: float  # with the most hits
+    low: float  # with fewer hits or with the most, whichever saves less
+    best: float
     of: float
 
     @property

@@ -125,19 +125,20 @@ def _calls(proof: Proof) -> Table:
 
 def _arithmetic(story: Story) -> Iterator[Table]:
     outlook, row = story.outlook, story.outlook.row
+    low_today, low = outlook.low_case
     months = {
         "No caching": row.bill and outlook.uncached and row.bill.uncached,
         "Today": row.baseline and outlook.today and row.baseline.expected,
         "After": row.bill and outlook.after and row.bill.expected,
-        "Today, low case": outlook.low_today,
-        "After, low case": outlook.low,
+        **({"Today, low case": low_today} if low_today else {}),
+        "After, low case": low,
     }
     for title, month in months.items():
         if not isinstance(month, Month):
             yield Table(title, (), (), [row.problem or "This cannot be priced."])
             continue
         rows = bill_lines(month, story.traffic, row.places)
-        notes = [words.LOW_CASE] * (title == "After, low case")
+        notes = [words.low_case(outlook)] * (title == "After, low case")
         yield Table(title, ("Item", "Working", "Result"), rows, notes, 2, True)
     if sums := list(_savings(outlook)):
         unit = {0: "the dollar", 2: "the cent"}.get(row.places, f"{row.places} decimal places")
@@ -154,8 +155,8 @@ def _savings(outlook: Outlook) -> Iterator[tuple[str, ...]]:
         if saving is None:
             continue
         cases = [(f"Against {name}", outlook.row.cost, saving.expected)]
-        if name == against and outlook.low:
-            cases.append((f"Against {name}, low case", outlook.low.cost.total, saving.low))
+        if name == against and (low := outlook.low_case[1]):
+            cases.append((f"Against {name}, low case", low.cost.total, saving.low))
         for label, after, saved in cases:
             before = saved + round(after or 0, outlook.row.places)
             working = f"{dollars(before)} − {dollars(after)}"
@@ -167,6 +168,7 @@ def as_csv(story: Story) -> bytes:
     records = []
     for each in (outlook.unrounded for outlook in story.outlooks):
         row, (low, high) = each.row, each.row.cost_range or (None, None)
+        low_case = each.low_case[1]
         record: dict[str, object] = {
             "title": story.title,
             "target": row.label,
@@ -180,7 +182,7 @@ def as_csv(story: Story) -> bytes:
             "monthly_cost_after": total(each.after),
             "monthly_cost_after_low": low,
             "monthly_cost_after_high": high,
-            "monthly_cost_after_in_low_case": total(each.low.cost) if each.low else None,
+            "monthly_cost_after_in_low_case": low_case and low_case.cost.total,
         }
         for name, saving in (("before", each.gain), ("uncached", each.saving)):
             record[f"monthly_saving_against_{name}"] = saving and saving.expected

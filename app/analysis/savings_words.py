@@ -10,10 +10,6 @@ from cachewright.app.calls.summary import hit_rate, median_cost, seconds
 from cachewright.app.catalog.model import FRESH_DAYS
 from cachewright.app.core.wording import Dollars, percent, plural
 
-LOW_CASE = (
-    f"The low case has {percent(1 - HITS_IN_LOW_CASE)} fewer cache hits, or the fewest that the"
-    " provider’s rules allow if that costs more."
-)
 ESTIMATED = "≈ marks costs from estimated token counts."
 NOTHING_CHANGED = (  # by whether the optimizer was asked
     "Nothing has changed on this model since the baseline was pinned.",
@@ -109,6 +105,18 @@ def _at_these_settings(sentence: str) -> str:
     return f"At these settings {sentence[0].lower()}{sentence[1:]}"
 
 
+def low_case(outlook: Outlook) -> str:
+    if outlook.low_case[1] is not outlook.low:
+        return (
+            "Fewer cache hits would only raise the saving, so the low case has the most that the"
+            " provider’s rules allow."
+        )
+    return (
+        f"The low case has {percent(1 - HITS_IN_LOW_CASE)} fewer cache hits, or the fewest that the"
+        " provider’s rules allow if that costs more."
+    )
+
+
 def saving_range(outlook: Outlook) -> str:
     saving, _ = main_saving(outlook)
     if saving is None or saving.sign <= 0:
@@ -134,6 +142,11 @@ def cautions(story: Story) -> list[str]:
     row, said = story.outlook.row, [story.comparison.assumed or ""]
     if story.outlook.today is None and row.cost is not None:
         said.append("Today’s layout cannot be priced on this model, which may refuse it.")
+    if row.baseline and row.bill and row.baseline.measured and not row.bill.measured:
+        said.append(
+            f"Today has a measured hit rate of {percent(row.baseline.hit_rate)} and After a"
+            " predicted one, so the saving holds only if the change cures those misses."
+        )
     if row.missing:
         said.append(f"Not counted: {plural(len(row.missing), 'part')} of the prompt.")
     if row.route and "prices" in row.route.model.stale(story.made):

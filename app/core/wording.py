@@ -32,8 +32,8 @@ class Dollars:
     @classmethod
     def for_bills(cls, bills: Iterable[float | None], *, estimated: bool = False) -> Self:
         """Whole dollars, unless that would blur the smallest bill by more than 1%."""
-        least = min(filter(None, bills), default=1)
-        return cls(0 if least >= 50 else 2 if least >= 0.5 else 4, estimated)
+        known = [usd for usd in bills if usd] or [1]
+        return cls(0 if min(known) >= 50 else 2 if max(known) >= 0.1 else 4, estimated)
 
     def __call__(self, usd: float | None) -> str:
         return f"{'≈' * (self.estimated and usd is not None)}{self.bare(usd)}"
@@ -76,7 +76,10 @@ def tokens(count: float | None, *, estimated: bool = False) -> str:
 
 
 def percent(share: float | None) -> str:
-    return "unknown" if share is None else f"{share:.0%}"
+    """Nearly all is never written as all."""
+    if share is None:
+        return "unknown"
+    return "99%" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
 
 
 def plural(count: float, noun: str) -> str:

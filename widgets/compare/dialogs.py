@@ -6,10 +6,9 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
-from cachewright.app.analysis.compare import Row, traffic_of
+from cachewright.app.analysis.compare import Row, with_hit_rate
 from cachewright.app.analysis.compare_arithmetic import Arithmetic
 from cachewright.app.core.assumptions import ASSUMED, Assumptions
-from cachewright.app.layout.measured import fingerprint
 from cachewright.widgets.compare.number_box import NumberBox
 from cachewright.widgets.models.forms import FormDialog
 from cachewright.widgets.parts.basics import STRETCH, button, column, frame, label, row, scrolling
@@ -101,8 +100,5 @@ class MeasuredDialog(FormDialog):
         self._use(self._rate.value() / 100)
 
     def _use(self, rate: float | None) -> None:
-        traffic, assumed = traffic_of(layout := self.session.layout)
-        traffic = traffic.with_measured(self._target_id, rate, fingerprint(layout, self._target_id))
-        traffic = replace(traffic, volume_known=not assumed)
-        self.session.edit("Change measured hit rate", replace, traffic=traffic)
+        self.session.edit("Change measured hit rate", with_hit_rate, self._target_id, rate)
         self.accept()

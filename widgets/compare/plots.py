@@ -21,7 +21,7 @@ def breakdown(chart: Chart, comparison: Comparison, selected: Row) -> str | None
         row.target.id: Bar(
             row.label,
             cost_slices(row.bill.expected.cost),
-            f"{row.dollars(row.cost)} · {row.dollars(row.uncached_cost)} with no caching",
+            f"{row.dollars(row.cost)}, against {row.dollars(row.uncached_cost)} with no caching",
             row.uncached_cost,
         )
         for row in comparison.rows
@@ -33,7 +33,7 @@ def breakdown(chart: Chart, comparison: Comparison, selected: Row) -> str | None
     chart.bars(shown)
     used = {(part.color, part.name): 0 for bar in shown for part in bar.slices if part.amount}
     key = [("■", part.color, part.name) for part in shown[0].slices if part[1::-1] in used]
-    chart.key([*key, ("┅", colors().text, "With no caching")])
+    chart.key([*key, ("- - -", colors().text, "With no caching")])
     said = f"The cheapest {len(shown)} of {len(bars)}. " if len(shown) < len(bars) else ""
     selected = comparison.row(selected.target.id)
     if selected.target.id in bars and selected.cost:
@@ -70,7 +70,7 @@ def by_rate(chart: Chart, rates: RateChart, selected: Row) -> str | None:
     now = math.log10(rates.current)
     chart.plot([now, now], [low, high], pen=pg.mkPen(palette.muted, style=Qt.PenStyle.DotLine))
     chart.write("Now", now, high, palette.muted, (1, 0))
-    key = [("━", palette.accent, own.label), ("╍", palette.accent, "With no caching")]
+    key = [("━", palette.accent, own.label), ("- - -", palette.accent, "With no caching")]
     if flips := [flip for flip in rates.flips if flip.cost > 0]:
         _dots(
             chart,

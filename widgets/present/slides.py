@@ -103,7 +103,7 @@ def _caching(canvas: Canvas, scene: Scene) -> None:
     read = sum(span.tokens for span in row.spans if span.state is State.READ)
     if read:
         lead = (
-            f"{percent(min(read / row.tokens, 0.99))} of this prompt is the same on the next call."
+            f"{percent(read / row.tokens)} of this prompt is the same on the next call."
             " The provider keeps it, and charges far less to read it again."
         )
         heading(canvas, "With caching, the repeated part is paid for once", lead)
@@ -255,7 +255,7 @@ def _what_if(canvas: Canvas, scene: Scene) -> None:
     bars.paint_bars(canvas, _line(274, 214), bars.bill_bars(outlook))
     _tiles(canvas, _line(496, 116), [*words.saving_tiles(outlook), words.low_tile(outlook)])
     caution = "This hit rate is above the expected one, and may be out of reach." if hopeful else ""
-    _foot(canvas, scene, f"Predicted. {words.LOW_CASE}", caution)
+    _foot(canvas, scene, f"Predicted. {words.low_case(outlook)}", caution)
 
 
 class Step(NamedTuple):

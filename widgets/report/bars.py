@@ -57,10 +57,11 @@ def bill_bars(outlook: Outlook) -> list[Bar]:
         cost_bar("Today", outlook.today),
         cost_bar("After", outlook.after, strong=True),
     ]
-    if outlook.low_today and outlook.gain and outlook.gain.sign:
-        low = cost_bar("Today, low case", outlook.low_today.cost)
+    today, after = outlook.low_case
+    if today:
+        low = cost_bar("Today, low case", today.cost)
         bars += [low] * (low.value != bars[1].value)
-    return [*bars, cost_bar("After, low case", outlook.low.cost if outlook.low else None)]
+    return [*bars, cost_bar("After, low case", after.cost if after else None)]
 
 
 def ranking_bars(story: Story) -> list[Bar]:

@@ -132,7 +132,9 @@ def paint_change(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
             _arrow(canvas, starts[source][0], ends[block][0], name, along, upper)
     legend = QRectF(upper.x(), box.bottom() - 28, upper.width(), 28)
     paint_legend(painter, legend, 17, stranded=_strands(was, now))
-    canvas.text(legend, "A typical call", 17, "muted", right=True)
+    chance = min(was.hit_chance, now.hit_chance)
+    which = f"A hit; {percent(chance)} are assumed"
+    canvas.text(legend, which if chance < 1 else "A typical call", 17, "muted", right=True)
 
 
 def _arrow(

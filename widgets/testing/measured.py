@@ -1,10 +1,8 @@
 """Handing a measured hit rate to the Compare page."""
 
-from dataclasses import replace
-
 from PySide6.QtWidgets import QWidget
 
-from cachewright.app.analysis.compare import traffic_of
+from cachewright.app.analysis.compare import with_hit_rate
 from cachewright.app.calls.runs import Run
 from cachewright.app.calls.summary import summarize
 from cachewright.app.core.wording import percent
@@ -31,8 +29,5 @@ def use_in_compare(parent: QWidget, session: Session, run: Run, column: int) -> 
     )
     choice = ask(parent, f"Which hit rate for {target.label}?", question, (*rates, "Cancel"))
     if choice in rates:
-        traffic, assumed = traffic_of(session.layout)
-        traffic = traffic.with_measured(target.target_id, rates[choice], prompt)
-        traffic = replace(traffic, volume_known=not assumed)
-        session.edit("Use measured hit rate", replace, traffic=traffic)
+        session.edit("Use measured hit rate", with_hit_rate, target.target_id, rates[choice])
         session.show_page("compare")

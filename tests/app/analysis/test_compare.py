@@ -9,6 +9,7 @@ from cachewright.app.analysis import compare_charts
 from cachewright.app.analysis.compare import compare
 from cachewright.app.analysis.compare_arithmetic import Figure, explain
 from cachewright.app.analysis.compare_charts import Event, cost_by_rate, rank_lifetimes, timeline
+from cachewright.app.analysis.compare_table import Column, cell
 from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.layout.edits import pin_baseline
 from cachewright.app.layout.traffic import Spacing, Traffic
@@ -131,3 +132,9 @@ def test_the_timeline_shows_writes_hits_and_expiries():
 def test_lifetimes_are_ranked_by_cost(calls_per_day, order):
     layout = on(SONNET, traffic=Traffic(calls_per_day, spacing=Spacing.EVEN))
     assert [each.label for each in rank_lifetimes(layout, SONNET)] == order
+
+
+def test_a_model_with_unknown_rules_claims_no_minimum_and_no_prediction():
+    (row,) = compare(on("mystery")).rows
+    assert cell(row, Column.MINIMUM, None).text == "unknown"
+    assert cell(row, Column.HIT_RATE, None).under == "assumed rules"

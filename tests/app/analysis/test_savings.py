@@ -126,3 +126,18 @@ def test_the_saving_adds_up_as_shown_and_is_exact_in_the_spreadsheet():
         f"${12 * saved:,} a year",
     )
     assert story.outlook.unrounded.gain.expected == pytest.approx(today - after)
+
+
+def test_the_low_case_never_saves_more_than_the_expected_one():
+    """Today's hits are a matter of luck, so fewer of them would flatter the change."""
+    blocks = text("rules", 9_000, lifetime=SHORT), fixed().blocks[-1]
+    layout = replace(wasteful(), blocks=blocks, targets=(Target("gemini-3.8-flash"),))
+    outlook = savings_story(layout).outlook
+    today, after = (month.cost.total for month in outlook.low_case)
+    assert outlook.gain.low == outlook.dollars.less(today, after) < outlook.gain.expected
+    assert "the most" in words.low_case(outlook)
+
+
+def test_a_measured_today_against_a_predicted_after_is_cautioned():
+    layout = replace(wasteful(), traffic=wasteful().traffic.with_measured(SONNET, 0.2))
+    assert "measured hit rate of 20%" in words.cautions(savings_story(layout))[0]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cachewright.app.core.wording import Dollars
+from cachewright.app.core.wording import Dollars, percent
 
 
 @pytest.mark.parametrize(
@@ -12,7 +12,8 @@ from cachewright.app.core.wording import Dollars
     [
         ((1562.68, 227.36, None), ["$1,563", "$227", "unknown"]),
         ((1562.68, 7.261), ["$1,562.68", "$7.26"]),
-        ((0.0123, 0.9), ["$0.0123", "$0.9000"]),
+        ((0.38, 4.166), ["$0.38", "$4.17"]),
+        ((0.0123, 0.09), ["$0.0123", "$0.0900"]),
     ],
 )
 def test_bills_seen_together_have_one_precision(bills, shown):
@@ -22,6 +23,10 @@ def test_bills_seen_together_have_one_precision(bills, shown):
 def test_an_estimate_is_marked_and_nothing_is_never_negative():
     rough = Dollars(0, estimated=True)
     assert [rough(-3.2), rough(-0.2), rough(None)] == ["≈−$3", "≈$0", "unknown"]
+
+
+def test_nearly_all_is_not_all():
+    assert [percent(0.998), percent(1.0), percent(1.25)] == ["99%", "100%", "125%"]
 
 
 @given(st.lists(st.floats(0, 1e7), min_size=1, max_size=7), st.sampled_from([0, 2, 4]))
