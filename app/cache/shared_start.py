@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cachewright.app.cache.entries import Entries, Life
 from cachewright.app.cache.outcome import Miss
+from cachewright.app.core.difference import same_start
 from cachewright.app.core.prefix import Prefix
 
 MOST_CHARACTERS = 24_000_000  # of text kept for matching inside a segment
@@ -70,7 +71,7 @@ class SentPrompts:
         ):
             for other, key in side:
                 if entry := self._entries.get(key):
-                    length = shared_length(text, other)
+                    length = same_start(text, other)
                     if not (why := entry.miss(at)):
                         live = max(live, length)
                         break
@@ -96,15 +97,3 @@ def _place(prefix: Prefix, keys: list[int], index: int) -> int:
     segment = prefix.segments[index]
     settings = [s for s in prefix.settings if s.invalidates <= segment.section]
     return hash((keys[index - 1] if index else 0, segment.role, segment.content, *settings))
-
-
-def shared_length(one: str, other: str) -> int:
-    """How many characters two texts start with in common."""
-    low, high = 0, min(len(one), len(other))
-    while low < high:
-        middle = min((low + high + 1) // 2, 16 * low + 256)  # most texts part early
-        if one.startswith(other[low:middle], low):
-            low = middle
-        else:
-            high = middle - 1
-    return low

@@ -1,10 +1,6 @@
-"""Where two texts differ."""
+"""Where two texts differ, found at the speed of memcmp."""
 
-from bisect import bisect_left
-from collections.abc import Callable
 from typing import NamedTuple
-
-_STRIDE = 16_384
 
 
 class Splice(NamedTuple):
@@ -16,19 +12,32 @@ class Splice(NamedTuple):
 
 
 def splice_between(old: str, new: str) -> Splice:
-    """The one smallest replacement that turns `old` into `new`, at the speed of memcmp."""
-    shorter = min(len(old), len(new))
-    start = _agreement(lambda a, b: old[a:b] == new[a:b], shorter)
-    end = _agreement(
-        lambda a, b: old[len(old) - b : len(old) - a] == new[len(new) - b : len(new) - a],
-        shorter - start,
-    )
+    """The one smallest replacement that turns `old` into `new`."""
+    start = same_start(old, new)
+    end = min(same_end(old, new), len(old) - start, len(new) - start)
     return Splice(start, len(old) - end, len(new) - end)
 
 
-def _agreement(equal: Callable[[int, int], bool], limit: int) -> int:
-    for low in range(0, limit, _STRIDE):
-        high = min(low + _STRIDE, limit)
-        if not equal(low, high):
-            return low + bisect_left(range(low, high), True, key=lambda at: not equal(low, at + 1))
-    return limit
+def same_start(one: str, other: str, slack: int = 0) -> int:
+    """How many characters two texts start with in common, or up to `slack` fewer."""
+    low, high = 0, min(len(one), len(other))
+    while high - low > slack:
+        # Most texts part early, so the search gallops before it halves.
+        middle = 64 * low + 1_024 if high > 128 * low + 2_048 else (low + high + 1) // 2
+        if one.startswith(other[low:middle], low):
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def same_end(one: str, other: str, slack: int = 0) -> int:
+    """The same for their ends."""
+    low, high = 0, min(len(one), len(other))
+    while high - low > slack:
+        middle = 64 * low + 1_024 if high > 128 * low + 2_048 else (low + high + 1) // 2
+        if one.endswith(other[-middle : len(other) - low], 0, len(one) - low):
+            low = middle
+        else:
+            high = middle - 1
+    return low

@@ -11,6 +11,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from cachewright.app.core.difference import same_end, same_start
 from cachewright.app.tokens.memo import Memo
 
 SHORTEST = 192
@@ -18,6 +19,7 @@ UNBROKEN_LIMIT = 32_768  # past this a cut is forced, and may be a token off
 _PATIENCE = 640  # how far to look for an anchor before taking any cut
 _EDGE = 48  # texts that start or end alike for this long are probably versions of one text
 _VERSIONS = 4
+_SLACK = 16  # characters by which what two versions share may be measured short
 _CLOSE_ENOUGH = 2_048
 _KEPT_CHARACTERS = 12_000_000
 
@@ -63,22 +65,23 @@ class Chunker:
         self._by_edge: Memo[list[Chunked]] = Memo(_KEPT_CHARACTERS)
 
     def chunks(self, text: str) -> list[str]:
-        edges = ("<" + text[:_EDGE], ">" + text[-_EDGE:])
+        first, last = text[:_EDGE], text[-_EDGE:]
+        edges = ("<" + first, ">" + last)
         versions = [self._by_edge.get(edge, []) for edge in edges]
         front = back = Chunked("", [], [])
-        same_start = same_end = 0
+        head = tail = 0
         for old in (*versions[0][:1], *versions[1], *versions[0][1:]):
             if old.text == text:
                 return old.chunks
-            if (length := _same_start(text, old.text)) > same_start:
-                same_start, front = length, old
-            if (length := _same_end(text, old.text)) > same_end:
-                same_end, back = length, old
-            if len(text) - same_start - same_end < _CLOSE_ENOUGH:
+            if old.text.startswith(first) and (same := same_start(text, old.text, _SLACK)) > head:
+                head, front = same, old
+            if old.text.endswith(last) and (same := same_end(text, old.text, _SLACK)) > tail:
+                tail, back = same, old
+            if len(text) - head - tail < _CLOSE_ENOUGH:
                 break
         # A cut stays valid while the character before it and the two after it do.
-        kept_front, start = _fitting(front.steps[:-1], same_start - 3)
-        kept_back, length = _fitting(back.steps[:0:-1], min(same_end, len(text) - start - 1) - 1)
+        kept_front, start = _fitting(front.steps[:-1], head - 3)
+        kept_back, length = _fitting(back.steps[:0:-1], min(tail, len(text) - start - 1) - 1)
         middle = cut(text, start, len(text) - length)
         rest = len(back.chunks) - kept_back
         new = Chunked(
@@ -97,30 +100,3 @@ def _fitting(steps: list[int], room: int) -> tuple[int, int]:
     reach = list(accumulate(steps, initial=0))
     count = max(bisect_left(reach, room + 1) - 1, 0)
     return count, reach[count]
-
-
-def _same_start(a: str, b: str) -> int:
-    """To within a few characters, and never too many."""
-    low, high = 0, min(len(a), len(b))
-    if a[:_EDGE] != b[:_EDGE]:
-        return 0
-    while high - low > 16:
-        middle = (low + high) // 2
-        if a.startswith(b[low:middle], low):
-            low = middle
-        else:
-            high = middle
-    return low
-
-
-def _same_end(a: str, b: str) -> int:
-    low, high = 0, min(len(a), len(b))
-    if a[-_EDGE:] != b[-_EDGE:]:
-        return 0
-    while high - low > 16:
-        middle = (low + high) // 2
-        if a.endswith(b[len(b) - middle : len(b) - low], 0, len(a) - low):
-            low = middle
-        else:
-            high = middle
-    return low

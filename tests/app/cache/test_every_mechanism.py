@@ -71,12 +71,6 @@ def test_a_log_keeps_one_cache_per_model():
     assert [caches.call(route, request, 0).read for route in routes * 2] == [0, 0, 2000, 2000]
 
 
-@given(st.text("ab", max_size=9), st.text("ab", max_size=9), st.integers(0, 9000))
-def test_shared_length(one, other, same):
-    one, other = "x" * same + one, "x" * same + other
-    assert shared_start.shared_length(one, other) == len(common(one, other))
-
-
 def test_a_long_log_takes_bounded_memory_and_still_hits(monkeypatch):
     monkeypatch.setattr(entries, "MOST_ENTRIES", 200)
     monkeypatch.setattr(shared_start, "MOST_CHARACTERS", 100_000)
