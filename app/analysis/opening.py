@@ -1,7 +1,7 @@
 """Whatever a command or the window is given as FILE."""
 
 import sys
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,6 +31,10 @@ def names_layout(source: str) -> bool:
     return source.startswith(EXAMPLE_PREFIX) or is_layout_file(Path(source))
 
 
+def name_of(source: str) -> str:
+    return "standard input" if source == "-" else Path(source).name
+
+
 def open_document(source: str, allowed_links: Container[str] = ()) -> Opened:
     """A layout file or an example."""
     if source.startswith(EXAMPLE_PREFIX):
@@ -44,7 +48,7 @@ def read_source(source: str) -> Layout | Path | bytes:
     """For commands: a layout, or else the file or standard input for an importer to read."""
     if names_layout(source):
         opened = open_document(source)
-        tell(opened.link_problems.values())
+        tell(*opened.link_problems.values())
         return opened.layout
     if source != "-":
         return Path(source)
@@ -52,7 +56,7 @@ def read_source(source: str) -> Layout | Path | bytes:
     if len(data) > SIZE_LIMIT:
         raise UserError(f"Standard input is over {SIZE_LIMIT // 2**20} MB. Name the file instead.")
     if starts_like_layout(data):
-        return parse_layout(decode(data, "standard input"), "standard input")
+        return parse_layout(decode(data, name_of(source)), name_of(source))
     return data
 
 
@@ -63,16 +67,15 @@ def open_layout(source: str) -> Layout:
         return content
     from cachewright.app.analysis.importing import import_source
 
-    imported = import_source(content, "standard input" if source == "-" else Path(source).name)
+    imported = import_source(content, name_of(source))
     main, *others = imported.candidates
-    tell([*imported.bad_lines(source), *imported.notes, *main.notes])
+    tell(*imported.bad_lines(source), *imported.notes, *main.notes)
     if others:
-        tell(
-            [f"Using the commonest of {len(others) + 1} prompts; see import --pick."]
-        )
+        tell(f"Using the commonest of {len(others) + 1} prompts; see import --pick.")
     return main.layout
 
 
-def tell(sentences: Iterable[str]) -> None:
+def tell(*sentences: str) -> None:
+    """On standard error, which keeps a command's output fit for a pipe."""
     for sentence in sentences:
-        print(printable(sentence), file=sys.stderr)
+        print(printable(sentence), file=sys.stderr, flush=True)
