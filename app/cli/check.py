@@ -1,8 +1,6 @@
 """cachewright check"""
 
-import sys
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,7 +8,7 @@ import typer
 from cachewright.app.advice.findings import Finding, Severity, monthly_dollars
 from cachewright.app.analysis.check_jobs import Checked
 from cachewright.app.analysis.check_log import check_log
-from cachewright.app.analysis.opening import open_layout, read_source
+from cachewright.app.analysis.opening import name_of, open_layout, read_source, tell
 from cachewright.app.cli.output import JsonFlag, print_json, terminal_progress
 from cachewright.app.cli.targets import ModelsOption, with_models
 from cachewright.app.core.errors import UserError
@@ -69,15 +67,14 @@ def command(
                 checked, edit = _check(file, models, old, gate=min_hit_rate is not None)
         except UserError as error:
             status = 2
-            print(f"cachewright: {printable(error)}", file=sys.stderr)
+            tell(f"cachewright: {error}")
             if as_json:
                 print_json({"file": file, "requests": 0, "findings": [], "error": str(error)})
             continue
         low = min_hit_rate is not None and (checked.hit_rate or 0) < min_hit_rate
         result = _Result(file, checked, edit, low)
         status = status or int(result.failed)
-        for problem in checked.problems[:_MOST_PROBLEMS_SHOWN]:
-            print(printable(f"{file}: {problem}"), file=sys.stderr)
+        tell(*(f"{file}: {problem}" for problem in checked.problems[:_MOST_PROBLEMS_SHOWN]))
         if as_json:
             print_json(_row(result))
         else:
@@ -89,7 +86,7 @@ def _check(
     file: str, models: list[str] | None, old: Layout | None, *, gate: bool
 ) -> "tuple[Checked, list[Invalidation] | None]":
     content, checked = read_source(file), None
-    name = "standard input" if file == "-" else Path(file).name
+    name = name_of(file)
     if not isinstance(content, Layout) and not models:
         try:
             checked = check_log(content, name, every_call=gate)  # a gate must not rest on a sample

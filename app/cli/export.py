@@ -8,13 +8,12 @@ from typing import Annotated
 import typer
 
 from cachewright.app.analysis.exporting import export
-from cachewright.app.analysis.opening import open_layout
+from cachewright.app.analysis.opening import open_layout, tell
 from cachewright.app.cli.targets import FileArgument, with_models
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import write_atomically
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode
-from cachewright.app.core.wording import printable
 from cachewright.app.exporters.formats import Format
 
 
@@ -43,8 +42,7 @@ def command(
         base_url=base_url or target.base_url,
     )
     exported = export(layout, target, form)
-    for note in exported.notes:
-        print(printable(note), file=sys.stderr)
+    tell(*exported.notes)
     if output:
         write_atomically(output, exported.text.encode())
     else:

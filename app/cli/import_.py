@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cachewright.app.analysis.importing import Imported, import_source
-from cachewright.app.analysis.opening import read_source, tell
+from cachewright.app.analysis.opening import name_of, read_source, tell
 from cachewright.app.cli.output import JsonFlag, print_json, print_table, terminal_progress
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.wording import plural, printable
@@ -47,16 +47,14 @@ def command(
     else:
         choices = Choices(split_headings, convert_placeholders, pdf_as_text)
         with terminal_progress():
-            imported = import_source(
-                source, "standard input" if file == "-" else Path(file).name, choices
-            )
+            imported = import_source(source, name_of(file), choices)
     if pick > len(imported.candidates):
         raise UserError(f"There is no prompt {pick}: {file} has {len(imported.candidates)}.")
     chosen = imported.candidates[pick - 1]
     if not force and _would_lose(output, chosen.layout):
         raise UserError(f"{output} exists. Choose another name, or add --force to replace it.")
     write_layout(chosen.layout, output)
-    tell(imported.bad_lines(file))
+    tell(*imported.bad_lines(file))
     (_print_row if as_json else _print_summary)(imported, chosen, output)
 
 

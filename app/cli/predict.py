@@ -1,19 +1,17 @@
 """cachewright predict"""
 
-import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cachewright.app.analysis.opening import read_source
+from cachewright.app.analysis.opening import name_of, read_source, tell
 from cachewright.app.analysis.predict import Prediction, predict_layout, predict_log
 from cachewright.app.cache.outcome import Case
 from cachewright.app.cli.output import JsonFlag, print_json, print_table, terminal_progress
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Json
-from cachewright.app.core.wording import money, printable, tokens
+from cachewright.app.core.wording import money, tokens
 from cachewright.app.importers.problems import Problem
 from cachewright.app.layout.document import Layout
 
@@ -45,7 +43,7 @@ def command(files: FilesArgument, as_json: JsonFlag = False) -> None:
         for row in (row for file in files for row in _rows(file)):
             if row["line"] is None:
                 status = 2
-                print(f"cachewright: {printable(row['error'])}", file=sys.stderr)
+                tell(f"cachewright: {row['error']}")
             elif "error" in row:
                 status = status or 1
             if as_json:
@@ -71,7 +69,7 @@ def _results(file: str) -> Iterable[Prediction | Problem]:
     content = read_source(file)
     if isinstance(content, Layout):
         return predict_layout(content)
-    return predict_log(content, "standard input" if file == "-" else Path(file).name)
+    return predict_log(content, name_of(file))
 
 
 def _figures(prediction: Prediction) -> Json:

@@ -11,18 +11,18 @@ import typer
 
 from cachewright.app.analysis.experiment import clean_up, plan_experiment
 from cachewright.app.analysis.experiment_setup import reach_of_routes, unreachable
-from cachewright.app.analysis.opening import open_layout
-from cachewright.app.calls.addresses import place_of
+from cachewright.app.analysis.opening import open_layout, tell
 from cachewright.app.calls.exports import call_row, target_row
 from cachewright.app.calls.keys import Grants
 from cachewright.app.calls.running import carry_out
 from cachewright.app.calls.runs import Experiment, Plan, Run, Status, Trial
+from cachewright.app.catalog.hosts import place_of
 from cachewright.app.cli.output import JsonFlag, print_json, terminal_progress
 from cachewright.app.cli.send_text import closing_line, cost_lines, print_results
 from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Api
-from cachewright.app.core.wording import duration, printable
+from cachewright.app.core.wording import duration
 
 _USUAL = Experiment()
 Option = typer.Option
@@ -64,14 +64,14 @@ def command(
     layout = replace(layout, targets=tuple(replace(t, **changes) for t in layout.targets))  # type: ignore[arg-type]
     grants = Grants(chosen=frozenset([place_of(base_url)] if base_url else []))
     tidied = clean_up(grants)
-    _tell(*tidied.news, *tidied.problems)
+    tell(*tidied.news, *tidied.problems)
     with terminal_progress():
         planned = plan_experiment(layout, settings)
     if not planned.run.calls:
         raise UserError(planned.run.columns[0].problem)
     reaches = reach_of_routes([column.route for column in planned.run.columns], grants)
     plan = planned.skipping(unreachable(planned.run, reaches))
-    _tell(*cost_lines(planned.run, plan.run, reaches, yes))
+    tell(*cost_lines(planned.run, plan.run, reaches, yes))
     if plan.run.over_cap:
         raise UserError(f"{plan.run.over_cap} Nothing was sent. Raise it with --max-cost.")
     if not yes:
@@ -80,18 +80,13 @@ def command(
     for column in skipped if as_json else ():
         print_json(target_row(column.route) | {"error": column.problem, "possibly_billed": False})
     if not plan.run.calls:
-        _tell("Nothing was sent.")
+        tell("Nothing was sent.")
         raise typer.Exit(1)
     run = _send(plan, grants, as_json)
     if not as_json:
         print_results(run)
-    _tell(*run.warnings, closing_line(run))
+    tell(*run.warnings, closing_line(run))
     raise typer.Exit(int(bool(skipped) or any(c.status is not Status.DONE for c in run.calls)))
-
-
-def _tell(*lines: str) -> None:
-    for line in lines:
-        print(printable(line), file=sys.stderr, flush=True)
 
 
 def _confirm(run: Run) -> None:
@@ -113,11 +108,11 @@ def _send(plan: Plan, grants: Grants, as_json: bool) -> Run:
                 seen[number] = call.status
                 label = run.columns[call.column].route.label
                 if call.status is Status.WAITING:
-                    _tell(f"{label}: waiting {duration(call.wait)}.")
+                    tell(f"{label}: waiting {duration(call.wait)}.")
                 elif as_json and call.ended:
                     print_json(call_row(run, call))
                 elif call.status is Status.SENDING and not as_json and sys.stderr.isatty():
-                    _tell(f"{label}: sending {run.name_of(call)}…")
+                    tell(f"{label}: sending {run.name_of(call)}…")
 
     # Ctrl+C cancels in good order: the record is closed and the cache objects are deleted.
     stop = threading.Event()
