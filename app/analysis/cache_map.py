@@ -5,8 +5,8 @@ from collections import Counter as Tally
 from dataclasses import replace
 from functools import lru_cache
 
-from cachewright.app.analysis.engine import shared_counter
-from cachewright.app.analysis.map_changes import Comparison
+from cachewright.app.analysis.engine import shared_counter, try_routes
+from cachewright.app.analysis.map_changes import CallPair
 from cachewright.app.analysis.map_rows import CacheMap, Row, View
 from cachewright.app.analysis.map_spans import Call, flags_of, spans_of
 from cachewright.app.cache.mechanisms import open_cache
@@ -17,7 +17,7 @@ from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
 from cachewright.app.core.progress import report_progress
-from cachewright.app.core.target import CacheMode
+from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.parts import conversation_of, designed_moment
 from cachewright.app.layout.values import TURN_GAP_SECONDS, Moment, identity
@@ -30,16 +30,16 @@ from cachewright.app.wire.render import Rendered, render
 def cache_map(layout: Layout, view: View = View.REPEAT, estimate: bool = False) -> CacheMap:
     """With `estimate`, no tokenizer is loaded: the answer comes at once, however long the text."""
     counter = Counter(estimate=True) if estimate else shared_counter()
-    comparison = Comparison(layout, *moments(layout, view))
-    routes, rows = _routes(layout), []
-    for done, route in enumerate(routes.values()):
-        if isinstance(route, Row):
-            rows.append(route)
+    pair = CallPair(layout, *moments(layout, view))
+    routes, rows = try_routes(layout.targets), []
+    for done, target in enumerate(layout.targets):
+        if isinstance(route := routes[target.id], UserError):
+            rows.append(_unreachable(target, route))
             continue
         report_progress(done / len(routes), f"Counting tokens for {route.label}")
         row = Row(route.target.id, route.label, route.model.tokenizer)
         try:
-            row = _row(row, layout, route, view, counter, comparison)
+            row = _row(row, layout, route, view, counter, pair)
         except UserError as error:
             row = replace(row, problem=str(error))
         if layout.baseline and not estimate:
@@ -48,19 +48,9 @@ def cache_map(layout: Layout, view: View = View.REPEAT, estimate: bool = False) 
     return CacheMap(view, tuple(rows), {b.id: b.name for b in layout.blocks}, estimate)
 
 
-def _routes(layout: Layout) -> dict[str, Route | Row]:
-    """By target id. One that cannot be reached as it is set up gets a row that says why."""
-    catalog, broken = load_catalog(), {}
-    for target in layout.targets:
-        try:
-            catalog.route(target)
-        except UserError as error:
-            model = catalog.model(target.model)
-            broken[target.id] = Row(
-                target.id, target.name or model.name, model.tokenizer, str(error)
-            )
-    routes = iter(catalog.routes(tuple(t for t in layout.targets if t.id not in broken)))
-    return {target.id: broken.get(target.id) or next(routes) for target in layout.targets}
+def _unreachable(target: Target, error: UserError) -> Row:
+    model = load_catalog().model(target.model)
+    return Row(target.id, target.name or model.name, model.tokenizer, str(error))
 
 
 def moments(layout: Layout, view: View) -> tuple[Moment, Moment]:
@@ -96,7 +86,7 @@ def _calls(
 
 
 def _row(
-    row: Row, layout: Layout, route: Route, view: View, counter: Counter, comparison: Comparison
+    row: Row, layout: Layout, route: Route, view: View, counter: Counter, pair: CallPair
 ) -> Row:
     rendered, earlier, prefix, outcome = _calls(layout, route, view, counter)
     counts: Tally[str] = Tally()
@@ -130,7 +120,7 @@ def _row(
     )
     changed = set(prefix.settings) ^ set(earlier.settings)
     call = Call(route, view, prefix, outcome, row, min((s.name for s in changed), default=None))
-    stretches = list(comparison.stretches(earlier, prefix))
+    stretches = list(pair.stretches(earlier, prefix))
     spans = tuple(spans_of(call, stretches))
     changing = (stretch.block for stretch in stretches if stretch.change and not changed)
     culprit = next(changing, None) if any(span.stranded for span in spans) else None
@@ -141,7 +131,7 @@ def _row(
 @lru_cache(maxsize=32)
 def _baseline_cost(baseline: Layout, route: Route, view: View, counter: Counter) -> float | None:
     """A target that the baseline also has is priced with the settings it had then."""
-    if isinstance(earlier := _routes(baseline).get(route.target.id), Route):
+    if isinstance(earlier := try_routes(baseline.targets).get(route.target.id), Route):
         route = earlier
     try:
         outcome = _calls(baseline, route, view, counter)[-1]

@@ -1,6 +1,5 @@
 """A layout's findings, and what an edit to it does to a warm cache."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from cachewright.app.advice.divergence import changed_settings
@@ -14,8 +13,6 @@ from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.cache.outcome import Outcome
 from cachewright.app.catalog.cost import cost_of
 from cachewright.app.catalog.model import Route
-from cachewright.app.catalog.registry import load_catalog
-from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.values import TURN_GAP_SECONDS
@@ -30,15 +27,6 @@ class Invalidation(NamedTuple):
     kept: int  # tokens that the first call after the edit still reads
     invalidated: int  # tokens that it would have read without the edit
     rewarm_cost: float | None  # what it costs above a warm call of the new layout
-
-
-def usable_routes(layout: Layout) -> list[Route]:
-    """For the window, whose cache map already says what is wrong with the other targets."""
-    catalog, usable = load_catalog(), []
-    for target in layout.targets:
-        with suppress(UserError):
-            usable.append(catalog.route(target).target)
-    return catalog.routes(tuple(usable) or layout.targets)
 
 
 def check_layout(layout: Layout, routes: list[Route] | None = None) -> Checked:

@@ -10,10 +10,9 @@ from cachewright.app.advice.findings import Severity, ranked
 from cachewright.app.advice.sentences import finding_of, name_in
 from cachewright.app.advice.text_changes import marked_runs
 from cachewright.app.analysis.cache_map import moments
-from cachewright.app.analysis.check import usable_routes
 from cachewright.app.analysis.check_jobs import Break, Diff
 from cachewright.app.analysis.check_log import path_of
-from cachewright.app.analysis.engine import shared_counter
+from cachewright.app.analysis.engine import shared_counter, usable_routes
 from cachewright.app.analysis.map_rows import View
 from cachewright.app.analysis.playing import Player
 from cachewright.app.cache.mechanisms import open_cache
@@ -32,7 +31,7 @@ from cachewright.app.wire.compile import compile_prefix
 
 def diff_calls(layout: Layout, view: View) -> Diff:
     counter, breaks = shared_counter(), []
-    for route in usable_routes(layout):
+    for route in usable_routes(layout.targets):
         first, second = (compile_prefix(layout, route, counter, m) for m in moments(layout, view))
         breaks.append(_break(route, first, second, lambda segment: name_in(layout, segment)))
     second_name = "Another user’s call" if view is View.OTHER_USER else "The same user’s next call"
@@ -61,7 +60,7 @@ def diff_requests(
         raise UserError(next(str(each) for each in played if isinstance(each, Problem)))
     sent = played[1].route
     breaks = [_break(sent, played[0].prefix, played[1].prefix, path_of)]
-    if others := [r for r in usable_routes(layout) if r.model.family != sent.model.family]:
+    if others := [r for r in usable_routes(layout.targets) if r.model.family != sent.model.family]:
         adopted = [replace(layout_from_request(r), targets=layout.targets) for r in requests]
         for route in others:
             first, second = (compile_prefix(each, route, counter) for each in adopted)

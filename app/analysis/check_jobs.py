@@ -42,9 +42,10 @@ class Diff:
 
 
 def layout_job(layout: Layout) -> Checked:
-    from cachewright.app.analysis.check import check_layout, usable_routes
+    from cachewright.app.analysis.check import check_layout
+    from cachewright.app.analysis.engine import usable_routes
 
-    return check_layout(layout, usable_routes(layout))
+    return check_layout(layout, usable_routes(layout.targets))
 
 
 def log_job(source: Path | bytes, name: str) -> Checked:

@@ -62,9 +62,11 @@ def unreachable(run: Run, reaches: list[Reach]) -> dict[int, str]:
 
 def reach_of_endpoints(targets: tuple[Target, ...], grants: Grants) -> list[Reach]:
     """Those that the layout uses, then the other presets and the user's own."""
-    catalog = load_catalog()
-    found = reach_of_routes(catalog.routes(targets), grants)
-    for endpoint in catalog.endpoints():
+    from cachewright.app.analysis.engine import try_routes
+
+    routes = [route for route in try_routes(targets).values() if isinstance(route, Route)]
+    found = reach_of_routes(routes, grants)
+    for endpoint in load_catalog().endpoints():
         found.append(_reach(endpoint.name, partial(address_of, endpoint, endpoint.apis[0]), grants))
     distinct: dict[tuple[str, str | None], Reach] = {}
     for reach in found:

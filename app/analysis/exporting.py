@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from cachewright.app.analysis.engine import try_routes
+from cachewright.app.catalog.model import Route
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.target import Target
 from cachewright.app.exporters.code import as_code, as_json
@@ -22,7 +24,8 @@ def export(layout: Layout, target: Target, form: Format) -> Exported:
     catalog = load_catalog()
     route = catalog.route(target)
     rendered = render(layout, route)
-    labels = tuple(t.name or catalog.model(t.model).name for t in layout.targets)
+    choices = try_routes(layout.targets).items()
+    labels = tuple(each.label if isinstance(each, Route) else id_ for id_, each in choices)
     notes = list(rendered.dropped)
     idle: dict[str, list[str]] = {}
     for block, reason in rendered.idle_breakpoints:

@@ -19,7 +19,7 @@ class Stretch(NamedTuple):
     change: str | None  # what differs here, as a clause: {{now}} changes on every request
 
 
-class Comparison:
+class CallPair:
     """Two moments of one layout. What it learns of a block serves every target."""
 
     def __init__(self, layout: Layout, earlier: Moment, now: Moment) -> None:
