@@ -2,33 +2,21 @@
 
 import ipaddress
 import os
-import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from cachewright.app.catalog.endpoints import ANY_SERVER, Endpoint
+from cachewright.app.catalog.hosts import SDKS, place_of, sdk_base_url, without_method
 from cachewright.app.catalog.model import Route
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Api
 
-_PROVIDER_HOSTS = {
-    Api.MESSAGES: "https://api.anthropic.com",
-    Api.RESPONSES: "https://api.openai.com",
-    Api.CHAT: "https://api.openai.com",
-    Api.GENERATE_CONTENT: "https://generativelanguage.googleapis.com",
-    Api.INTERACTIONS: "https://generativelanguage.googleapis.com",
-}
 _REGION_VARIABLES = {
     "bedrock": ("AWS_REGION", "AWS_DEFAULT_REGION"),
     "vertex": ("CLOUD_ML_REGION", "GOOGLE_CLOUD_LOCATION"),
 }
 _PROJECT_VARIABLES = ("ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT")
-_VERSION = re.compile(r"(/v1(beta1?)?)?/*$")
-# People paste the whole address of a request, out of a curl command, as the base URL.
-_METHOD = re.compile(
-    r"(?<!/)/(messages|responses|chat/completions|interactions|models/[^/]+:\w+(\?alt=sse)?)/*$"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +47,7 @@ class Address:
 
     @property
     def own_host(self) -> bool:
-        return self.place == _PROVIDER_HOSTS[self.api]
+        return self.place == SDKS[self.api].host
 
     @property
     def at_google(self) -> bool:
@@ -75,17 +63,7 @@ class Address:
 
     @property
     def base_url(self) -> str:
-        """With or without the version, as this API's SDK wants it."""
-        if self.api in (Api.RESPONSES, Api.CHAT):
-            bare = not urlsplit(self.url).path.strip("/")
-            version = "/openai/v1" if self.platform == "azure" else "/v1"
-            return self.url.rstrip("/") + version * bare
-        return self.place + "/v1" * (self.api is Api.MESSAGES and self.platform == "vertex")
-
-
-def place_of(url: str) -> str:
-    """What keys and approvals are bound to. The path counts: one gateway serves many accounts."""
-    return _VERSION.sub("", _METHOD.sub("", url), count=1)
+        return sdk_base_url(self.url, self.api, self.platform)
 
 
 def first_set(variables: tuple[str, ...]) -> str | None:
@@ -114,14 +92,14 @@ def address_of(endpoint: Endpoint, api: Api, named_url: str | None = None) -> Ad
     if not (url := named_url or home):
         raise UserError(f"{endpoint.name} has no address. Give the target or endpoint a base URL.")
     configured = place_of(url) == place_of(home or "")
-    return Address(endpoint, api, _METHOD.sub("", url), configured, region, project)
+    return Address(endpoint, api, without_method(url), configured, region, project)
 
 
 def _usual_url(endpoint: Endpoint, api: Api, region: str | None) -> str | None:
     match endpoint.platform, region:
         case "first_party", _:
             # The maker's host, even when a target speaks another maker's API to a gateway.
-            return _PROVIDER_HOSTS[api if api in endpoint.apis else endpoint.apis[0]]
+            return SDKS[api if api in endpoint.apis else endpoint.apis[0]].host
         case "azure", _:
             return _setting(("AZURE_OPENAI_ENDPOINT",))
         case "bedrock", _:

@@ -6,19 +6,16 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from cachewright.app.calls.addresses import Address, first_set, place_of
+from cachewright.app.calls.addresses import Address, first_set
 from cachewright.app.calls.redaction import remember_secret
+from cachewright.app.catalog.endpoints import FIRST_PARTIES
+from cachewright.app.catalog.hosts import SDKS, place_of
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import write_atomically
 from cachewright.app.core.folders import data_folder
 
 NO_KEY = "none"  # the SDKs insist on one, and would otherwise look for their own
 _SERVICE = "Cachewright"
-_REDIRECTS = {
-    "Anthropic": "ANTHROPIC_BASE_URL",
-    "OpenAI": "OPENAI_BASE_URL",
-    "Gemini": "GOOGLE_GEMINI_BASE_URL",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,9 +81,10 @@ def find_key(address: Address, grants: Grants) -> KeyState:
 
 
 def _from_environment(address: Address, variable: str) -> KeyState:
-    redirect = _REDIRECTS.get(address.endpoint.name, "")
+    redirect = SDKS[address.api].url_variable
     elsewhere = os.environ.get(redirect, "").strip()
-    if address.own_host and elsewhere and place_of(elsewhere) != address.place:
+    usual = address.own_host and address.endpoint in FIRST_PARTIES.values()
+    if usual and elsewhere and place_of(elsewhere) != address.place:
         return KeyState(
             Source.MISSING,
             f"{redirect} is set, so {variable} may be meant for another host than {address.host}."

@@ -15,6 +15,7 @@ from typing import Any
 import httpx2
 
 from cachewright.app.calls.addresses import Address
+from cachewright.app.catalog.hosts import SDKS
 from cachewright.app.core.request import Api, Json
 
 # Method, path, body, and whether to return before the response's body has arrived.
@@ -28,13 +29,12 @@ _SDK_VARIABLES = (
     "GEMINI_",
     "AWS_BEARER",
 )
-_SDKS = {Api.MESSAGES: "anthropic", Api.RESPONSES: "openai", Api.CHAT: "openai"}
 _environment_lock = threading.Lock()
 
 
 def load_sdk(api: Api) -> None:
     """Takes seconds the first time."""
-    import_module(_SDKS.get(api, "google.genai"))
+    import_module(SDKS[api].module)
 
 
 def requester(address: Address, key: str | None, http: httpx2.AsyncClient) -> Requester:

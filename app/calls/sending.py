@@ -11,14 +11,10 @@ from cachewright.app.calls.addresses import Address
 from cachewright.app.calls.connection import Connection, Departure
 from cachewright.app.calls.failures import CallFailed, quoted
 from cachewright.app.calls.replies import Reply
+from cachewright.app.catalog.hosts import PATHS
 from cachewright.app.core.request import Api, Json, Request
 
-_PATHS = {
-    Api.MESSAGES: "/v1/messages",
-    Api.RESPONSES: "/responses",
-    Api.CHAT: "/chat/completions",
-    Api.INTERACTIONS: "interactions",
-}
+_PATHS = PATHS | {Api.INTERACTIONS: "interactions"}
 # The count endpoints refuse what only concerns the reply.
 _COUNTED = {
     Api.MESSAGES: ("system", "tools", "tool_choice", "thinking", "output_config", "messages"),
@@ -113,8 +109,8 @@ async def count_tokens(connection: Connection, request: Request) -> int:
     """The provider's own count of the whole prompt. It is free and touches no cache."""
     address = connection.address
     if request.api in _COUNTED:
-        path = "/v1/messages/count_tokens"
-        path = path if request.api is Api.MESSAGES else "/responses/input_tokens"
+        method = "count_tokens" if request.api is Api.MESSAGES else "input_tokens"
+        path = f"{PATHS[request.api]}/{method}"
         body = {k: v for k, v in request.body.items() if k in ("model", *_COUNTED[request.api])}
     elif request.api is Api.GENERATE_CONTENT:
         model = gemini_model(request.model, address)

@@ -1,35 +1,20 @@
 """Where exported code sends its request, and which key it may use there."""
 
-import re
 import shlex
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from cachewright.app.catalog.endpoints import Endpoint
+from cachewright.app.catalog.hosts import PATHS, SDKS, sdk_base_url
 from cachewright.app.catalog.model import Route
 from cachewright.app.core.request import Api
 
 OWN_KEY, OWN_URL = "ENDPOINT_API_KEY", "ENDPOINT_BASE_URL"
-_SDKS = {
-    Api.MESSAGES: "anthropic",
-    Api.RESPONSES: "openai",
-    Api.CHAT: "openai",
-    Api.GENERATE_CONTENT: "google",
-    Api.INTERACTIONS: "google",
-}
-# The variable that each SDK takes its address from, and its default.
-_HOSTS = {
-    "anthropic": ("ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
-    "openai": ("OPENAI_BASE_URL", "https://api.openai.com/v1"),
-    "google": ("GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"),
-}
-_PATHS = {
-    Api.MESSAGES: "/v1/messages",
-    Api.RESPONSES: "/responses",
-    Api.CHAT: "/chat/completions",
-    Api.INTERACTIONS: "/v1beta/interactions",
-}
-_VERSION_SUFFIX = re.compile(r"/v1(beta1?)?$")  # Anthropic's and Google's SDKs add their own
+_PATHS = PATHS | {Api.INTERACTIONS: "/v1beta/interactions"}
+_VERTEX_HOST = (
+    '$(case "$region" in (global) echo aiplatform;; (us|eu) echo "aiplatform.$region.rep";;'
+    ' (*) echo "$region-aiplatform";; esac).googleapis.com'
+)
 _VERTEX_PLACE = "projects/$project/locations/$region"
 
 
@@ -59,9 +44,9 @@ class Destination:
         if self.cloud == "bedrock":
             return '"https://bedrock-runtime.$region.amazonaws.com"'
         if self.cloud == "vertex":
-            host = '$([ "$region" = global ] || echo "$region-")aiplatform.googleapis.com'
-            return f'"https://{host}{"/v1" if self.sdk == "anthropic" else ""}"'
-        return '"${{{}:-{}}}"'.format(*_HOSTS[self.sdk])
+            return f'"https://{_VERTEX_HOST}{"/v1" if self.sdk == "anthropic" else ""}"'
+        sdk = SDKS[self.api]
+        return f'"${{{sdk.url_variable}:-{sdk_base_url(sdk.host, self.api, "first_party")}}}"'
 
     @property
     def shell_model(self) -> str:
@@ -91,11 +76,9 @@ class Destination:
 
 def destination_of(route: Route, endpoint: Endpoint) -> Destination:
     """An address from the layout never gets a provider's key: the file may be a stranger's."""
-    sdk = _SDKS[route.api]
-    base_url = route.base_url and route.base_url.rstrip("/")
+    sdk = SDKS[route.api].name
+    base_url = route.base_url and sdk_base_url(route.base_url, route.api, route.platform)
     cloud = route.platform if route.platform in ("bedrock", "vertex") and sdk != "openai" else None
-    if base_url and sdk != "openai" and (sdk, cloud) != ("anthropic", "vertex"):
-        base_url = _VERSION_SUFFIX.sub("", base_url)
     keys = () if route.target.base_url else endpoint.key_variables
     return Destination(
         route.api,

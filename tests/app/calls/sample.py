@@ -3,11 +3,11 @@
 import asyncio
 from dataclasses import replace
 
-from cachewright.app.calls.addresses import place_of
 from cachewright.app.calls.keys import Grants
 from cachewright.app.calls.planning import plan_run
 from cachewright.app.calls.running import carry_out
 from cachewright.app.calls.runs import Experiment
+from cachewright.app.catalog.hosts import place_of
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode, Target

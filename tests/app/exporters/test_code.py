@@ -284,3 +284,27 @@ def test_an_agents_history_is_marked_for_openai(server, tmp_path, target):
     assert "prompt_cache_breakpoint" not in code.partition("history=[")[2]
     sent, wanted = posted(server)[0], make.body(layout, target)
     assert sent == wanted
+
+
+@each_language
+@pytest.mark.parametrize(
+    ("api", "path"), [(Api.MESSAGES, "/v1/messages"), (Api.CHAT, "/v1/chat/completions")]
+)
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_base_url_is_read_as_a_test_call_reads_it(server, tmp_path, form, run, api, path, whole):
+    target = Target("my-model", api, base_url=server.url + path * whole)
+    run(export(make.of(make.user("Hello")), target, form).text, tmp_path)
+    assert [call.path for call in server.received] == [path]
+
+
+@needs_curl
+@pytest.mark.parametrize(
+    ("region", "host"),
+    [("global", "aiplatform"), ("eu", "aiplatform.eu.rep"), ("us-east5", "us-east5-aiplatform")],
+)
+def test_curl_knows_each_kind_of_vertex_host(tmp_path, capsys, region, host):
+    target = Target("claude-haiku-4-5", endpoint="Vertex")
+    lines = export(make.of(make.user("Hello")), target, Format.CURL).text.splitlines()
+    base = next(line for line in lines if line.startswith("base="))
+    run_shell(f'region={region}\n{base}\necho "$base"', tmp_path)
+    assert capsys.readouterr().out.strip() == f"https://{host}.googleapis.com/v1"
