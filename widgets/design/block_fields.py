@@ -22,6 +22,7 @@ from cachewright.widgets.parts.basics import (
     named,
     restyle,
     row,
+    show_text,
     tip,
 )
 from cachewright.widgets.session import Session
@@ -141,10 +142,3 @@ class BlockFields(QWidget):
         if block_id := self._session.selected:
             layout = update_block(self._session.layout, block_id, **fields)
             self._session.apply(label, layout, coalesce=typed_in and (typed_in, block_id))
-
-
-def show_text(line: QLineEdit, text: str) -> None:
-    """Setting the same text again would move the cursor of someone who is typing it."""
-    if line.text() != text:
-        line.setText(text)
-        line.setCursorPosition(0)

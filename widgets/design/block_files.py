@@ -57,9 +57,8 @@ class BlockFiles:
             return
 
         def fill(blocks: list[Block]) -> None:
-            if (
-                block := next((b for b in session.layout.blocks if b.id == chosen.id), None)
-            ) is None:
+            block = next((b for b in session.layout.blocks if b.id == chosen.id), None)
+            if block is None:
                 return
             read = blocks[0]
             if bool(read.data) != (block.kind is Kind.IMAGE) and block.kind is not Kind.DOCUMENT:

@@ -12,8 +12,8 @@ from cachewright.widgets.parts.basics import (
     button,
     column,
     named,
-    restyle,
     row,
+    say_or_hide,
     tip,
 )
 from cachewright.widgets.session import Session
@@ -67,10 +67,8 @@ class BodyView(QWidget):
         text, note = result
         if text != self.body.text:
             self.body.load(text)
-        self._note.setText(note)
+        say_or_hide(self._note, note, tone)
         self._note.setToolTip(tip(note))
-        self._note.setVisible(bool(note))
-        restyle(self._note, tone=tone)
 
     def _copy(self) -> None:
         QGuiApplication.clipboard().setText(self.body.text)

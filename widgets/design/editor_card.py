@@ -4,14 +4,13 @@ from collections.abc import Callable
 from enum import IntEnum
 from functools import cached_property
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QStackedLayout, QWidget
 
 from cachewright.app.layout.document import Block, Kind
 from cachewright.app.layout.edits import update_block
 from cachewright.app.layout.variables import Changes, mentions
 from cachewright.widgets.design.block_counts import BlockCounts
-from cachewright.widgets.design.block_fields import BlockFields, is_media, show_text
+from cachewright.widgets.design.block_fields import BlockFields, is_media
 from cachewright.widgets.design.block_list import BlockList
 from cachewright.widgets.design.body_view import BodyView
 from cachewright.widgets.design.breakpoint_panel import BreakpointPanel
@@ -22,7 +21,7 @@ from cachewright.widgets.design.media_view import MediaView
 from cachewright.widgets.design.prompt_editor import PromptEditor
 from cachewright.widgets.design.settings_form import SettingsForm
 from cachewright.widgets.design.variables_panel import MOST_ROWS, VariablesPanel
-from cachewright.widgets.parts.basics import column, frame, label, named, row
+from cachewright.widgets.parts.basics import centered, column, frame, label, named, row, show_text
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
 
@@ -59,8 +58,7 @@ class EditorCard(QFrame):
         self._fields = BlockFields(session)
         self.text = PromptEditor("Block text", bare=True)
         self.text.harms = self._harms
-        self._empty = label(_EMPTY, "muted", wrap=True)
-        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._empty = centered(label(_EMPTY, "muted", wrap=True))
         self._panes = QStackedLayout()
         self._variables = VariablesPanel(session)
         self._counts = BlockCounts()

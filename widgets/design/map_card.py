@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -11,7 +11,7 @@ from cachewright.app.analysis.map_rows import View
 from cachewright.app.core.target import Target
 from cachewright.app.layout import edits
 from cachewright.app.layout.document import Layout
-from cachewright.widgets.actions import Action
+from cachewright.widgets.actions import Action, menu_text
 from cachewright.widgets.design.legend import Legend
 from cachewright.widgets.design.live_map import LiveMap
 from cachewright.widgets.design.map_view import ROW_HEIGHT, MapView
@@ -19,10 +19,12 @@ from cachewright.widgets.parts.basics import (
     Card,
     ElidedLabel,
     button,
+    centered,
     column,
     icon_button,
     label,
     scrolling,
+    set_context_menu,
     tip,
 )
 from cachewright.widgets.parts.pictures import copy_picture, save_picture
@@ -48,8 +50,7 @@ class MapCard(Card):
         self._switch.set_index(list(View).index(live.view))
         self._switch.chosen.connect(lambda index: self._choose_view(list(View)[index]))
         self._status = ElidedLabel(kind="small")
-        self._empty = label("", "muted")
-        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._empty = centered(label("", "muted"))
         self._menu = QMenu(self)
         more = icon_button("more", "Map and model commands")
         more.setMenu(self._menu)
@@ -67,8 +68,7 @@ class MapCard(Card):
         self.setMinimumHeight(_CHROME_HEIGHT + ROW_HEIGHT)
         self._add_commands()
 
-        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.view.customContextMenuRequested.connect(self._show_menu)
+        set_context_menu(self.view, self._menu)
         self.view.target_opened.connect(self._edit_target)
         self.view.row_reached.connect(lambda bar: self._area.ensureVisible(0, bar.y(), 0, 40))
         session.selection_changed.connect(self._show_selected)
@@ -96,9 +96,6 @@ class MapCard(Card):
 
     def _show_selected(self) -> None:
         self.view.show_selected(self._session.selected)
-
-    def _show_menu(self, at: QPoint) -> None:
-        self._menu.popup(self.view.mapToGlobal(at))
 
     def _choose_view(self, view: View) -> None:
         self._switch.set_index(list(View).index(view))
@@ -138,7 +135,9 @@ class MapCard(Card):
         heading = self._menu.addAction("")
         heading.setEnabled(False)
         self._menu.aboutToShow.connect(
-            lambda: heading.setText(row.label if (row := self.view.current_row) else "No model")
+            lambda: heading.setText(
+                menu_text(row.label if (row := self.view.current_row) else "No model")
+            )
         )
         for group in (items[1:6], items[6:9], [items[0], *items[9:]]):
             self._menu.addActions(group)
@@ -149,19 +148,15 @@ class MapCard(Card):
             run(target.id)
 
     def _add_targets(self) -> None:
-        from cachewright.widgets.models.picker import pick_targets
+        from cachewright.widgets.models.picker import add_targets
 
-        picked = pick_targets(self, self._session)
-        layout = self._session.layout
-        for target in picked:
-            layout = edits.add_target(layout, target)
-        self._session.apply("Add models", layout)
+        add_targets(self, self._session)
 
     def _edit_target(self) -> None:
-        from cachewright.widgets.models.target_dialog import edit_target
+        from cachewright.widgets.models.target_dialog import change_target
 
-        if (target := self._target()) and (edited := edit_target(self, self._session, target)):
-            self._session.edit("Edit target", edits.update_target, target.id, edited)
+        if target := self._target():
+            change_target(self, self._session, target)
 
     def _edit_prices(self) -> None:
         from cachewright.widgets.models.entries import edit_prices

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
@@ -15,7 +15,7 @@ from cachewright.widgets.design.editor_card import EditorCard
 from cachewright.widgets.design.live_map import LiveMap
 from cachewright.widgets.design.map_card import MapCard
 from cachewright.widgets.findings.panel import FindingsPanel
-from cachewright.widgets.parts.basics import Card, button, column, icon_button
+from cachewright.widgets.parts.basics import Card, button, column, icon_button, set_context_menu
 from cachewright.widgets.session import Session
 
 _GAP = 10
@@ -81,8 +81,7 @@ class DesignPage(QWidget):
         self._target_count = 0
 
         self.blocks.opened.connect(self.editor.focus_content)
-        self.blocks.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.blocks.customContextMenuRequested.connect(self._show_menu)
+        set_context_menu(self.blocks, self._menu)
         self.map_card.body_requested.connect(self.editor.show_body)
         self.map_card.view.block_chosen.connect(self.blocks.choose)
         self.map_card.view.breakpoint_chosen.connect(
@@ -122,9 +121,6 @@ class DesignPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if self.focusWidget() is None:
             self.blocks.setFocus()
-
-    def _show_menu(self, at: QPoint) -> None:
-        self._menu.popup(self.blocks.viewport().mapToGlobal(at))
 
     def _fit_targets(self) -> None:
         if len(self._session.layout.targets) != self._target_count:

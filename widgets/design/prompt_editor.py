@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QTextEdit
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 
 from cachewright.app.layout.variables import mentions
 from cachewright.widgets.design.lines import INVISIBLE
@@ -56,13 +55,7 @@ class PromptEditor(TextView):
 
     def mark(self) -> None:
         """Only what is on screen is searched, so the text's size does not matter."""
-        selections = []
-        for start, end, ink, paper in self._marks():
-            selection = QTextEdit.ExtraSelection()
-            selection.cursor = self.cursor_over(start, end)
-            selection.format.setForeground(QColor(ink))
-            selection.format.setBackground(QColor(paper))
-            selections.append(selection)
+        selections = [self.colored(*mark) for mark in self._marks()]
         if selections or self._marked:
             self.setExtraSelections(selections)
         self._marked = bool(selections)

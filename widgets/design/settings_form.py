@@ -7,8 +7,15 @@ from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
-from cachewright.widgets.design.block_fields import show_text
-from cachewright.widgets.parts.basics import STRETCH, column, label, named, scrolling, without_wheel
+from cachewright.widgets.parts.basics import (
+    STRETCH,
+    column,
+    label,
+    named,
+    scrolling,
+    show_text,
+    without_wheel,
+)
 from cachewright.widgets.session import Session
 
 # Field, title, usual values, and what else to know.

@@ -6,6 +6,7 @@ turned into a splice of the string, and the picture is then redrawn where it cha
 
 from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import (
+    QColor,
     QContextMenuEvent,
     QDragLeaveEvent,
     QDropEvent,
@@ -15,7 +16,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
 )
-from PySide6.QtWidgets import QMenu, QPlainTextDocumentLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QMenu, QPlainTextDocumentLayout, QPlainTextEdit, QTextEdit
 
 from cachewright.app.core.difference import Splice, splice_between
 from cachewright.widgets.design.lines import Lines
@@ -40,8 +41,8 @@ class TextView(QPlainTextEdit):
     edited = Signal()  # by the user; the result is `text`
     redrawn = Signal()
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._lines = Lines("")
         self._wanted: tuple[int, int] | None = None  # a selection that is not drawn yet
         self._loader = QTimer(self, singleShot=True, interval=0)
@@ -84,6 +85,14 @@ class TextView(QPlainTextEdit):
         cursor.setPosition(self._position(start))
         cursor.setPosition(self._position(end), _KEEP)
         return cursor
+
+    def colored(self, start: int, end: int, ink: str, paper: str = "") -> QTextEdit.ExtraSelection:
+        selection = QTextEdit.ExtraSelection()
+        selection.cursor = self.cursor_over(start, end)
+        selection.format.setForeground(QColor(ink))
+        if paper:
+            selection.format.setBackground(QColor(paper))
+        return selection
 
     def visible_range(self) -> tuple[int, int]:
         bottom = self.cursorForPosition(self.viewport().rect().bottomRight())
@@ -180,7 +189,7 @@ class TextView(QPlainTextEdit):
     # Editing
 
     def event(self, event: QEvent) -> bool:
-        overriding = isinstance(event, QKeyEvent) and event.type() is QEvent.Type.ShortcutOverride
+        overriding = event.type() is QEvent.Type.ShortcutOverride
         if overriding and isinstance(event, QKeyEvent) and any(map(event.matches, _WINDOW_KEYS)):
             event.ignore()
             return False

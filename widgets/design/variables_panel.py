@@ -21,6 +21,7 @@ from cachewright.widgets.parts.basics import (
     named,
     row,
     scrolling,
+    show_text,
     tip,
 )
 from cachewright.widgets.parts.dialogs import run_dialog
@@ -72,9 +73,7 @@ class VariableRow(QWidget):
         # A line edit would alter line ends, so such a sample is edited in the dialog.
         inline = len(first) <= _LONGEST_INLINE and first.isprintable()
         self._sample.setEnabled(inline)
-        if (text := first if inline else first_line(first)) != self._sample.text():
-            self._sample.setText(text)
-            self._sample.setCursorPosition(0)
+        show_text(self._sample, first if inline else first_line(first))
         count = len(variable.samples)
         self._more.setText(f"{plural(count, 'sample')}…" if count > 1 else "Samples…")
 

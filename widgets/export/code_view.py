@@ -2,8 +2,7 @@
 
 import re
 
-from PySide6.QtGui import QColor, QResizeEvent
-from PySide6.QtWidgets import QTextEdit
+from PySide6.QtGui import QResizeEvent
 
 from cachewright.widgets.design.text_view import TextView
 from cachewright.widgets.theme import code_font, colors
@@ -33,13 +32,10 @@ class CodeView(TextView):
 
     def _color(self) -> None:
         """Only what is in view, so the prompt's size does not matter."""
-        selections = []
+        theme, selections = colors(), []
         for found in _NOTABLE.finditer(self.text, *self.visible_range()):
-            selection = QTextEdit.ExtraSelection()
-            selection.cursor = self.cursor_over(*found.span())
-            color = colors().warning if found["cache"] else colors().accent
-            selection.format.setForeground(QColor(color))
-            if found["cache"]:
-                selection.format.setBackground(QColor(colors().warning_soft))
-            selections.append(selection)
+            ink, paper = (
+                (theme.warning, theme.warning_soft) if found["cache"] else (theme.accent, "")
+            )
+            selections.append(self.colored(*found.span(), ink, paper))
         self.setExtraSelections(selections)

@@ -18,6 +18,7 @@ from cachewright.widgets.parts.basics import (
     label,
     restyle,
     row,
+    say_or_hide,
     scrolling,
 )
 from cachewright.widgets.parts.dialogs import run_dialog
@@ -68,8 +69,7 @@ class PreviewDialog(QDialog):
     def _show(self, index: int) -> None:
         fix = self.fix = self._finding.fixes[index]
         self._description.setText(fix.description)
-        self._caution.setText(fix.caution)
-        self._caution.setVisible(bool(fix.caution))
+        say_or_hide(self._caution, fix.caution)
         saving = f"Saves {amount(fix.saving, self._finding)}" if fix.saving else ""
         self._saving.setText(saving and f"{saving} on {self._finding.models[0]}")
         _fill(self._sides[0], "BEFORE", self._layout, fix.layout, "danger")

@@ -3,34 +3,19 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from cachewright.app.analysis.importing import Imported
 from cachewright.app.core.wording import plural
 from cachewright.app.importers.content import Choices, Offers
 from cachewright.app.importers.logs import Candidate
 from cachewright.app.importers.problems import Problem
-from cachewright.widgets.parts.basics import STRETCH, Item, button, column, label, row
-from cachewright.widgets.parts.dialogs import run_dialog
+from cachewright.widgets.parts.basics import Item, column, label
+from cachewright.widgets.parts.dialogs import run_dialog, titled_dialog
 from cachewright.widgets.parts.tables import fill_table, make_table
 
 _PROBLEMS_SHOWN = 500
 _EXAMPLES_SHOWN = 4
-
-
-def _dialog(
-    parent: QWidget, title: str, content: Sequence[Item], accept: str, width: int
-) -> QDialog:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle("Import")
-    dialog.setMinimumWidth(width)
-    go = button(accept, dialog.accept, "primary")
-    buttons = row(STRETCH, button("Cancel", dialog.reject), go)
-    dialog.setLayout(
-        column(label(title, "title", wrap=True), *content, buttons, spacing=14, margin=20)
-    )
-    go.setDefault(True)
-    return dialog
 
 
 def _bad_lines(problems: Sequence[Problem]) -> Item:
@@ -60,7 +45,8 @@ def choose_prompt(parent: QWidget, name: str, imported: Imported) -> Candidate |
         content.insert(0, label("A layout is one prompt. Which do you want to work on?", "muted"))
     if imported.problems:
         content.append(_bad_lines(imported.problems))
-    dialog = _dialog(parent, title, content, "Import", 680)
+    dialog = titled_dialog(parent, "Import", *content, accept="Import", heading=title)
+    dialog.setMinimumWidth(680)
     table.doubleClicked.connect(dialog.accept)
     table.setFocus(Qt.FocusReason.OtherFocusReason)
     return candidates[max(table.currentRow(), 0)] if run_dialog(dialog) else None
@@ -91,6 +77,9 @@ def choose_conversions(parent: QWidget, name: str, offers: Offers) -> Choices | 
             detail = label(words[1], "muted", wrap=True)
             detail.setIndent(24)
             content.append(column(boxes[choice], detail, spacing=2))
-    if not run_dialog(_dialog(parent, f"Add {name} to the layout", content, "Add", 480)):
+    heading = f"Add {name} to the layout"
+    dialog = titled_dialog(parent, "Import", *content, accept="Add", heading=heading)
+    dialog.setMinimumWidth(480)
+    if not run_dialog(dialog):
         return None
     return Choices(**{choice: box.isChecked() for choice, box in boxes.items()})

@@ -1,13 +1,22 @@
-"""What the model dialogs share: a job whose failure shows in place, and a form with buttons."""
+"""What dialogs share: a job whose failure shows in place, and a form with buttons."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from cachewright.app.core.errors import UserError
-from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
+from cachewright.widgets.parts.basics import (
+    STRETCH,
+    Item,
+    button,
+    column,
+    label,
+    row,
+    say_or_hide,
+    selectable,
+)
 from cachewright.widgets.session import Session
 
 
@@ -16,10 +25,16 @@ class JobDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.session = session
-        self.problem = label(tone="danger", wrap=True)
-        self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.about = label(kind="muted", wrap=True)
+        self.problem = selectable(label(tone="danger", wrap=True))
         self.problem.hide()
         self._channel = type(self).__name__
+
+    def arrange(self, about: str, *items: Item) -> None:
+        """The title and a line about it, then the content; problems show above the last item."""
+        self.about.setText(about)
+        top = column(label(self.windowTitle(), "title"), self.about, spacing=4)
+        self.setLayout(column(top, *items[:-1], self.problem, items[-1], spacing=14, margin=20))
 
     def run(
         self, function: Callable[..., Any], *arguments: Any, then: Callable[[Any], object]
@@ -29,8 +44,7 @@ class JobDialog(QDialog):
         )
 
     def show_problem(self, message: str | None) -> None:
-        self.problem.setText(message or "")
-        self.problem.setVisible(bool(message))
+        say_or_hide(self.problem, message or "")
 
     def done(self, result: int) -> None:
         self.session.jobs.cancel(self._channel)
@@ -43,7 +57,7 @@ class FormDialog(JobDialog):
     def __init__(self, parent: QWidget, session: Session, title: str, about: str) -> None:
         super().__init__(parent, session, title)
         self.heading = label(title, "title", wrap=True)
-        self.about = label(about, "muted", wrap=True)
+        self.about.setText(about)
         self.about.setMinimumWidth(470)
         self.form = QFormLayout(horizontalSpacing=16, verticalSpacing=8)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -84,13 +98,12 @@ def tick_box(text: str, on: bool) -> QCheckBox:
 
 def offer(box: QComboBox, choices: Iterable[tuple[str, object]], current: object) -> None:
     """Fill it without a signal. Qt hands a text enum back as plain text."""
-    blocked = box.blockSignals(True)
-    box.clear()
-    for index, (text, value) in enumerate(choices):
-        box.addItem(text, value)
-        if value == current:
-            box.setCurrentIndex(index)
-    box.blockSignals(blocked)
+    with QSignalBlocker(box):
+        box.clear()
+        for index, (text, value) in enumerate(choices):
+            box.addItem(text, value)
+            if value == current:
+                box.setCurrentIndex(index)
 
 
 def text_in(field: QLineEdit) -> str | None:

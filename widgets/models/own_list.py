@@ -8,7 +8,7 @@ from cachewright.app.catalog.own import Entry, OwnModel
 from cachewright.app.catalog.wording import price
 from cachewright.widgets.models.entries import EndpointDialog, ModelDialog, PricesDialog
 from cachewright.widgets.models.forms import JobDialog
-from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
+from cachewright.widgets.parts.basics import STRETCH, button, named, row
 from cachewright.widgets.parts.dialogs import ask, run_dialog
 from cachewright.widgets.session import Session
 
@@ -22,9 +22,7 @@ class OwnList(JobDialog):
         super().__init__(parent, session, "Your models and endpoints")
         self._listing: ModelList | None = None
         self._entries: list[Entry] = []
-        self._about = label("Loading…", "muted", wrap=True)
-        self._table = QTreeWidget()
-        self._table.setAccessibleName("Your entries")
+        self._table = named(QTreeWidget(), "Your entries")
         self._table.setRootIsDecorated(False)
         self._table.setHeaderLabels(["Kind", "Name", "Details"])
         self._table.setColumnWidth(1, 220)
@@ -35,11 +33,10 @@ class OwnList(JobDialog):
             button("Add endpoint…", self._add_endpoint),
         ]
         self._changing = [button("Edit…", self._edit), button("Remove", self._remove)]
-        top = column(label(self.windowTitle(), "title"), self._about, spacing=4)
         buttons = row(
             *self._adding, *self._changing, STRETCH, button("Done", self.accept, "primary")
         )
-        self.setLayout(column(top, self._table, self.problem, buttons, spacing=14, margin=20))
+        self.arrange("Loading…", self._table, buttons)
         self.resize(720, 400)
         self._enable()
         self.run(list_models, then=self._show)
@@ -51,7 +48,7 @@ class OwnList(JobDialog):
         self._entries = [*listing.own.models, *listing.own.endpoints, *listing.own.prices]
         self._table.clear()
         self._table.addTopLevelItems([QTreeWidgetItem(_cells(entry)) for entry in self._entries])
-        self._about.setText(
+        self.about.setText(
             "Every layout on this computer can use these. To set prices, right-click a bar."
             if self._entries
             else "Nothing yet. Add a model that is not listed, or a server or gateway of your own."

@@ -1,5 +1,7 @@
 """Choosing models to add to a layout."""
 
+from functools import reduce
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -8,6 +10,7 @@ from cachewright.app.analysis.models import ModelList, list_models
 from cachewright.app.catalog.wording import details, sources
 from cachewright.app.core.target import Target
 from cachewright.app.core.wording import plural
+from cachewright.app.layout.edits import add_target
 from cachewright.widgets.models.entries import ModelDialog, PricesDialog
 from cachewright.widgets.models.forms import JobDialog
 from cachewright.widgets.models.model_table import ModelTable
@@ -32,6 +35,11 @@ _GROUPS = ("All", "Anthropic", "OpenAI", "Google", "Yours")
 def pick_targets(parent: QWidget, session: Session) -> list[Target]:
     picker = ModelPicker(parent, session)
     return [Target(model_id) for model_id in picker.chosen()] if run_dialog(picker) else []
+
+
+def add_targets(parent: QWidget, session: Session) -> None:
+    picked = pick_targets(parent, session)
+    session.apply("Add models", reduce(add_target, picked, session.layout))
 
 
 class ModelPicker(JobDialog):

@@ -13,6 +13,7 @@ from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.core.wording import duration
+from cachewright.app.layout.edits import update_target
 from cachewright.widgets.models.forms import FormDialog, offer, text_in, tick_box
 from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.session import Session
@@ -23,6 +24,11 @@ _LONGEST_MINUTES = 365 * 24 * 60
 def edit_target(parent: QWidget, session: Session, target: Target) -> Target | None:
     dialog = TargetDialog(parent, session, target)
     return dialog.target if run_dialog(dialog) else None
+
+
+def change_target(parent: QWidget, session: Session, target: Target) -> None:
+    if edited := edit_target(parent, session, target):
+        session.edit("Edit target", update_target, target.id, edited)
 
 
 class TargetDialog(FormDialog):

@@ -7,11 +7,14 @@ from typing import TypeVar
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
+    QMenu,
     QPushButton,
     QScrollArea,
     QVBoxLayout,
@@ -47,6 +50,24 @@ def label(text: str = "", kind: str = "", *, tone: str = "", wrap: bool = False)
     return result
 
 
+def selectable(text: QLabel) -> QLabel:
+    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return text
+
+
+def centered(text: QLabel) -> QLabel:
+    text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return text
+
+
+def say_or_hide(line: QLabel, text: str, tone: str | None = None) -> None:
+    """With nothing to say, the label takes no room."""
+    line.setText(text)
+    line.setVisible(bool(text))
+    if tone is not None:
+        restyle(line, tone=tone)
+
+
 class ElidedLabel(QLabel):
     """One line of plain text that gives way, with an ellipsis, where it has no room."""
 
@@ -71,6 +92,13 @@ def restyle(widget: QWidget, **properties: str) -> None:
             widget.setProperty(name, value)
             widget.style().unpolish(widget)
             widget.style().polish(widget)
+
+
+def show_text(line: QLineEdit, text: str) -> None:
+    """Setting the same text again would move the cursor of someone who is typing it."""
+    if line.text() != text:
+        line.setText(text)
+        line.setCursorPosition(0)
 
 
 def tip(text: str) -> str:
@@ -153,6 +181,13 @@ def scrolling(content: QLayout) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(inner)
     return area
+
+
+def set_context_menu(widget: QWidget, menu: QMenu) -> None:
+    """It opens on a right click or the menu key."""
+    origin = widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
+    widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+    widget.customContextMenuRequested.connect(lambda at: menu.popup(origin.mapToGlobal(at)))
 
 
 def clear(box: QLayout) -> None:

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
-from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
+from cachewright.widgets.parts.basics import STRETCH, Item, button, column, label, row, selectable
 
 
 def run_dialog(dialog: QDialog) -> int:
@@ -19,6 +18,20 @@ def run_dialog(dialog: QDialog) -> int:
     return result
 
 
+def titled_dialog(
+    parent: QWidget, title: str, *content: Item, accept: str = "", heading: str = ""
+) -> QDialog:
+    """Under the content stand Cancel and `accept`, or with nothing to accept, Close."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    cancel = [button("Cancel", dialog.reject)] if accept else []
+    go = button(accept or "Close", dialog.accept, "primary")
+    top = label(heading or title, "title", wrap=True)
+    dialog.setLayout(column(top, *content, row(STRETCH, *cancel, go), spacing=14, margin=20))
+    go.setDefault(bool(accept))
+    return dialog
+
+
 def ask(parent: QWidget, title: str, message: str, choices: Sequence[str]) -> str | None:
     """The first choice is the default, so make it the safe one. Escape gives None."""
     dialog = QDialog(parent)
@@ -28,8 +41,7 @@ def ask(parent: QWidget, title: str, message: str, choices: Sequence[str]) -> st
     for number, choice in enumerate(buttons, 1):
         choice.clicked.connect(lambda _=False, number=number: dialog.done(number))
         choice.setAutoDefault(True)
-    text = label(message, wrap=True)
-    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    text = selectable(label(message, wrap=True))
     heading = label(title, "title", wrap=True)
     dialog.setLayout(column(heading, text, row(STRETCH, *buttons[::-1]), spacing=14, margin=20))
     buttons[0].setDefault(True)

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPoint, Qt
+from PySide6.QtCore import QBuffer, QPoint
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPaintDevice, QPainter
 from PySide6.QtWidgets import QMenu, QWidget
 
 from cachewright.app.core.files import write_atomically
+from cachewright.widgets.parts.basics import set_context_menu
 from cachewright.widgets.parts.dialogs import choose_destination
 from cachewright.widgets.theme import colors
 
@@ -66,5 +67,4 @@ def offer_picture_menu(widget: QWidget, name: str) -> None:
     """On a right click or the menu key."""
     menu = QMenu(widget)
     add_picture_actions(menu, widget, name)
-    widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-    widget.customContextMenuRequested.connect(lambda at: menu.popup(widget.mapToGlobal(at)))
+    set_context_menu(widget, menu)

@@ -1,8 +1,8 @@
 """Messages and progress that float over the foot of the page, so nothing shifts under them."""
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from cachewright.widgets.jobs import Jobs
 from cachewright.widgets.parts.basics import (
@@ -12,7 +12,9 @@ from cachewright.widgets.parts.basics import (
     frame,
     icon_button,
     label,
+    named,
     row,
+    selectable,
 )
 from cachewright.widgets.session import Session
 
@@ -29,8 +31,7 @@ class _Progress(QFrame):
         super().__init__()
         self.setProperty("kind", "notice")
         self._doing = ElidedLabel()
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setAccessibleName("Progress")
+        self._bar = named(QProgressBar(textVisible=False), "Progress")
         cancel = button("Cancel", jobs.cancel_running, "link")
         self.setLayout(
             row(column(self._doing, self._bar, spacing=6), cancel, spacing=14, margin=10)
@@ -83,8 +84,7 @@ class Notices(QWidget):
         self._dismiss(message)
         if len(self._shown) == _MOST_SHOWN:
             self._dismiss(next(iter(self._shown)))
-        text: QLabel = label(message, wrap=True)
-        text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        text = selectable(label(message, wrap=True))
         content = row(
             text, icon_button("close", "Dismiss", lambda: self._dismiss(message)), margin=10
         )

@@ -15,6 +15,7 @@ from cachewright.widgets.parts.basics import (
     frame,
     label,
     row,
+    say_or_hide,
     scrolling,
 )
 from cachewright.widgets.session import Session
@@ -78,9 +79,8 @@ class Confirmation(CallDialog):
             else "Each target says below what it needs."
         )
         self._list_targets(reaches)
-        for control, lines in ((self._warning, run.cost_warnings), (self._notes, run.notes)):
-            control.setText("\n".join(lines))
-            control.setVisible(bool(lines))
+        say_or_hide(self._warning, "\n".join(run.cost_warnings))
+        say_or_hide(self._notes, "\n".join(run.notes))
         self._agreed.setVisible(bool(run.unpriced))
         self._ready = bool(reaches and run.calls) and not run.over_cap
         if self._ready:

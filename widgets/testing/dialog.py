@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from cachewright.widgets.models.forms import JobDialog
-from cachewright.widgets.parts.basics import Item, column, label
 from cachewright.widgets.session import Session
 from cachewright.widgets.testing.caller import caller_of
 
@@ -20,13 +19,6 @@ class CallDialog(JobDialog):
         self.caller = caller_of(session)
         self._channels: set[str] = set()
         self._open = True
-
-    def arrange(self, about: str, *items: Item) -> None:
-        """The title and a line about it, then the content; problems show above the last item."""
-        top = column(
-            label(self.windowTitle(), "title"), label(about, "muted", wrap=True), spacing=4
-        )
-        self.setLayout(column(top, *items[:-1], self.problem, items[-1], spacing=14, margin=20))
 
     def call(
         self,

@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialog, QTableWidget, QWidget
+from PySide6.QtWidgets import QTableWidget, QWidget
 
 from cachewright.app.analysis.experiment import export_run, saved_layout, saved_summaries
 from cachewright.app.calls.history import delete_run, load_run
@@ -13,7 +13,7 @@ from cachewright.app.core.wording import percent, plural
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.edits import slug
 from cachewright.widgets.parts.basics import STRETCH, button, column, frame, label, row
-from cachewright.widgets.parts.dialogs import ask, choose_destination, run_dialog
+from cachewright.widgets.parts.dialogs import ask, choose_destination, run_dialog, titled_dialog
 from cachewright.widgets.parts.tables import fill_table, make_table
 from cachewright.widgets.session import Session
 
@@ -147,10 +147,6 @@ class HistoryView(QWidget):
         ]
         table = make_table("Compared runs")
         fill_table(table, _COMPARED, sorted(rows, key=lambda cells: cells[0]), texts=3)
-        dialog = QDialog(self)
-        dialog.setWindowTitle("Runs side by side")
-        close = row(STRETCH, button("Close", dialog.accept, "primary"))
-        title = label(dialog.windowTitle(), "title")
-        dialog.setLayout(column(title, table, close, spacing=14, margin=20))
+        dialog = titled_dialog(self, "Runs side by side", table)
         dialog.resize(1100, 480)
         run_dialog(dialog)

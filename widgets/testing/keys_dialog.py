@@ -7,7 +7,15 @@ from cachewright.app.calls.addresses import Address
 from cachewright.app.calls.keys import Source, checked_key, forget_key, set_approved, store_key
 from cachewright.app.core.errors import UserError
 from cachewright.widgets.models.own_list import edit_own_models
-from cachewright.widgets.parts.basics import STRETCH, button, column, frame, label, restyle, row
+from cachewright.widgets.parts.basics import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    label,
+    row,
+    say_or_hide,
+)
 from cachewright.widgets.parts.dialogs import ask, run_dialog
 from cachewright.widgets.parts.tables import fill_table, make_table
 from cachewright.widgets.session import Session
@@ -102,9 +110,7 @@ class KeysDialog(CallDialog):
         )
 
     def _tell(self, message: str, tone: str = "") -> None:
-        self._result.setText(message)
-        self._result.setVisible(bool(message))
-        restyle(self._result, tone=tone)
+        say_or_hide(self._result, message, tone)
 
     def _save(self) -> None:
         if not self._key.text():

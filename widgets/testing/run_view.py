@@ -1,11 +1,11 @@
 """A run, or the preview of one: a column for each target."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from cachewright.app.calls.runs import Run
 from cachewright.app.calls.summary import summarize
-from cachewright.widgets.parts.basics import column, label, row, scrolling
+from cachewright.widgets.parts.basics import centered, column, label, row, say_or_hide, scrolling
 from cachewright.widgets.testing.target_column import TargetColumn
 
 
@@ -17,14 +17,12 @@ class RunView(QWidget):
         self.columns: list[TargetColumn] = []
         self._row = row(spacing=10)
         self._area = scrolling(self._row)
-        self._message = label(kind="muted", wrap=True)
-        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._message = centered(label(kind="muted", wrap=True))
         self.setLayout(column(self._area, self._message))
         self.show_message("Working out the calls…")
 
     def show_message(self, message: str) -> None:
-        self._message.setText(message)
-        self._message.setVisible(bool(message))
+        say_or_hide(self._message, message)
         self._area.setVisible(not message)
 
     def show_run(self, run: Run) -> None:

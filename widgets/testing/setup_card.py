@@ -1,7 +1,7 @@
 """Choosing an experiment, its size and its targets."""
 
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
@@ -23,7 +23,6 @@ from cachewright.app.calls.runs import (
     Experiment,
     Trial,
 )
-from cachewright.app.layout import edits
 from cachewright.app.layout.document import Layout
 from cachewright.widgets.actions import menu_text
 from cachewright.widgets.parts.basics import (
@@ -173,14 +172,12 @@ class SetupCard(Card):
         self.changed.emit()
 
     def _add_targets(self) -> None:
-        from cachewright.widgets.models.picker import pick_targets
+        from cachewright.widgets.models.picker import add_targets
 
-        picked = pick_targets(self, self._session)
-        self._session.apply("Add models", reduce(edits.add_target, picked, self._session.layout))
+        add_targets(self, self._session)
 
     def _edit_target(self, target_id: str) -> None:
-        from cachewright.widgets.models.target_dialog import edit_target
+        from cachewright.widgets.models.target_dialog import change_target
 
         target = next(t for t in self._session.layout.targets if t.id == target_id)
-        if edited := edit_target(self, self._session, target):
-            self._session.edit("Edit target", edits.update_target, target_id, edited)
+        change_target(self, self._session, target)

@@ -17,6 +17,7 @@ from cachewright.widgets.parts.basics import (
     label,
     restyle,
     row,
+    say_or_hide,
     tip,
 )
 from cachewright.widgets.testing.call_list import CallList
@@ -85,11 +86,8 @@ class TargetColumn(QFrame):
         failed = next((call for call in run.calls_in(index) if call.error), None)
         problem = target.problem or (f"Stopped at {run.name_of(failed)}." if failed else "")
         judged = run.ending and summary.latency != TOO_FEW  # the page says that once, for all
-        verdict = problem or (summary.latency if judged else "")
-        self._verdict.setText(verdict)
-        self._verdict.setVisible(bool(verdict))
         tone = "danger" if problem else "good" if summary.faster_by else ""
-        restyle(self._verdict, tone=tone)
+        say_or_hide(self._verdict, problem or (summary.latency if judged else ""), tone)
         self._use.setVisible(bool(run.ending) and summary.improved.hit_rate is not None)
 
     def _headline(self, run: Run, summary: TargetSummary) -> None:
