@@ -13,6 +13,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.wording import plural
 from cachewright.app.layout.document import Block, Kind, Layout
 from cachewright.app.layout.links import block_from_file
+from cachewright.app.layout.tool_lists import listed
 
 _THUMBNAIL = (1_200, 800)
 _PAGES_SHOWN = 3
@@ -44,8 +45,6 @@ def blocks_from_files(paths: list[Path]) -> list[Block]:
 
 
 def _defines_tools(text: str) -> bool:
-    from cachewright.app.wire.tools import listed
-
     marks = {"input_schema", "inputSchema", "parameters", "function", "functionDeclarations"}
     with suppress(ValueError, RecursionError):
         tools = listed(json.loads(text))

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from cachewright.app.catalog.endpoints import Endpoint
 from cachewright.app.catalog.model import Route
+from cachewright.app.core.readable_json import json_escaped
 from cachewright.app.core.request import Api, Json
 from cachewright.app.exporters.destination import OWN_KEY, OWN_URL, Destination, destination_of
 from cachewright.app.exporters.formats import Format
 from cachewright.app.exporters.literals import HereDocument, Literals, Python, TypeScript
-from cachewright.app.exporters.template import Template, json_escaped, template_of
+from cachewright.app.exporters.template import Template, template_of
 from cachewright.app.layout.document import Layout
 from cachewright.app.wire.render import Rendered
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from cachewright.app.catalog.model import Route
 from cachewright.app.core.errors import UserError
+from cachewright.app.core.readable_json import json_escaped
 from cachewright.app.core.request import BodyPath, Json
 from cachewright.app.exporters.history import History, find_history
 from cachewright.app.layout.document import Kind, Layout
@@ -71,10 +72,6 @@ class Template:
     history: History | None
     samples: dict[str, str]  # by parameter
     notes: dict[str, str]  # how often each parameter changes
-
-
-def json_escaped(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
 def template_of(layout: Layout, route: Route, rendered: Rendered) -> Template:

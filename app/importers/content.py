@@ -1,12 +1,12 @@
 """Inputs that are part of a prompt rather than a request: text, a PDF, an image, tools."""
 
-import json
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import decode
+from cachewright.app.core.readable_json import pretty
 from cachewright.app.core.wording import plural
 from cachewright.app.importers.keys import drop_credentials, text_without_keys
 from cachewright.app.importers.problems import CODE_LIMIT, too_large
@@ -76,7 +76,7 @@ def media_content(data: bytes, media_type: str, name: str, choices: Choices) -> 
 
 def tools_content(tools: list[Any]) -> Content:
     notes = (KEY_NOTE,) if drop_credentials(tools) else ()
-    text = escape(json.dumps(tools, indent=2, ensure_ascii=False))
+    text = escape(pretty(tools))
     block = new_block(Layout(), Kind.TOOLS, "Tools", text=text)
     return Content((block,), plural(len(tools), "tool"), notes)
 

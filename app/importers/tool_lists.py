@@ -3,6 +3,7 @@
 from typing import Any
 
 from cachewright.app.core.request import Json
+from cachewright.app.layout.tool_lists import listed
 
 _SCHEMAS = ("input_schema", "inputSchema", "parameters", "parametersJsonSchema")
 _WRAPPERS = ("function", "functionDeclarations", "function_declarations")
@@ -10,20 +11,13 @@ _WRAPPERS = ("function", "functionDeclarations", "function_declarations")
 
 def tools_in(values: list[Any]) -> list[Json]:
     """Empty unless all of the values are tools, or hold a list of them."""
-    tools = [tool for value in values for tool in _listed(value)]
+    tools = [tool for value in values for tool in listed(value)]
     if not all(
         isinstance(tool, dict) and ("name" in tool or "type" in tool or _defines(tool))
         for tool in tools
     ):
         return []
     return [_portable(tool) for tool in tools] if any(map(_defines, tools)) else []
-
-
-def _listed(value: Any) -> list[Any]:
-    if isinstance(value, dict):
-        inner = value["result"] if isinstance(value.get("result"), dict) else value
-        value = inner.get("tools", value)
-    return value if isinstance(value, list) else [value]
 
 
 def _defines(tool: Json) -> bool:

@@ -9,11 +9,14 @@ from typing import Any
 
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Lifetime
+from cachewright.app.core.readable_json import pretty
 from cachewright.app.core.target import Target
 from cachewright.app.layout.document import Block, Breakpoint, Kind, Layout, Override, Role
+from cachewright.app.layout.tool_lists import listed
 from cachewright.app.layout.variables import Variable, mentions
 
 _PROSE_KINDS = (Kind.TEXT, Kind.DOCUMENT)
+_TOOLS_FIELD = re.compile(r'"tools"\s*:\s*\[')
 
 
 def unused_name(wanted: str, taken: Container[str], separator: str = " ") -> str:
@@ -129,20 +132,20 @@ def split_block(layout: Layout, block_id: str, offset: int) -> Layout:
 
 def _tools_in(block: Block) -> list[Any]:
     try:
-        tools = json.loads(block.text)
+        return listed(json.loads(block.text))
     except ValueError as error:
         raise UserError(f"“{block.name}” is not valid JSON: {error}.") from None
-    return tools if isinstance(tools, list) else [tools]
 
 
 def _tools_text(tools: list[Any]) -> str:
-    return json.dumps(tools, indent=2, ensure_ascii=False) if tools else ""
+    return pretty(tools) if tools else ""
 
 
 def _split_tools(block: Block, offset: int) -> tuple[str, str]:
     tools, decoder = _tools_in(block), json.JSONDecoder()
-    before = end = 0
-    while (start := block.text.find("{", end)) >= 0:
+    wrapper = block.text.lstrip().startswith("{") and _TOOLS_FIELD.search(block.text)
+    before, end = 0, wrapper.end() if wrapper else 0
+    while before < len(tools) and (start := block.text.find("{", end)) >= 0:
         end = decoder.raw_decode(block.text, start)[1]
         if end > offset:
             break

@@ -1,11 +1,11 @@
 """A layout at one moment: variables filled, history grown, and no API's spelling yet."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cachewright.app.core.prefix import Lifetime
+from cachewright.app.core.readable_json import json_escaped
 from cachewright.app.layout.document import JSON_KINDS, Block, Kind, Layout, Role, Trim, Turn
 from cachewright.app.layout.values import (
     TURN_GAP_SECONDS,
@@ -85,7 +85,7 @@ def parts_at(
 def _part(layout: Layout, block: Block, moment: Moment, given: Mapping[str, str] | None) -> Part:
     value_of = value_source(layout, moment, given)
     if block.kind in JSON_KINDS:
-        text = fill(block.text, lambda name: json.dumps(value_of(name), ensure_ascii=False)[1:-1])
+        text = fill(block.text, lambda name: json_escaped(value_of(name)))
     else:
         text = fill(block.text, value_of)
     data = block.data

@@ -1,13 +1,13 @@
 """An imported body being taken apart into blocks: what the five APIs' readers share."""
 
 import base64
-import json
 import mimetypes
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from cachewright.app.core.prefix import Lifetime
+from cachewright.app.core.readable_json import pretty
 from cachewright.app.core.request import Api, Json
 from cachewright.app.layout.document import Kind, Role, Settings
 from cachewright.app.wire.arrange import refusal_of_media, takes_files_from
@@ -203,10 +203,6 @@ def entries(value: Any) -> list[Any]:
 
 def string(value: Any) -> str | None:
     return value if value and isinstance(value, str) else None
-
-
-def pretty(value: Any) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False)
 
 
 def _other(theirs: Json, role: Role) -> Found:

@@ -8,6 +8,7 @@ from cachewright.app.catalog.routing import API_NAMES
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Api, Json
 from cachewright.app.layout.parts import Part
+from cachewright.app.layout.tool_lists import listed
 from cachewright.app.wire.draft import ANTHROPIC_MARKER, Draft, json_of, parse_once
 from cachewright.app.wire.spelling import field
 
@@ -66,14 +67,6 @@ def write_tools(draft: Draft, parts: list[Part], *, markable: bool) -> list[Json
         else:
             draft.ignore_marker(part, "OpenAI takes no breakpoint on tool definitions.")
     return tools or None
-
-
-def listed(value: Any) -> list[Any]:
-    """A list, a single definition, or a list inside an MCP reply or a request."""
-    for key in ("result", "tools"):
-        if isinstance(value, dict) and key in value and not {"name", "type"} & value.keys():
-            value = value[key]
-    return value if isinstance(value, list) else [value]
 
 
 @lru_cache(maxsize=512)

@@ -40,6 +40,15 @@ def test_tools_split_between_definitions_in_their_key_order():
     assert json.dumps(json.loads(edits.merge_with_next(split, "tools").blocks[0].text)) == TOOLS
 
 
+def test_tools_in_an_mcp_reply_split_and_merge_as_a_list():
+    reply = f'{{"id": 1, "result": {{"tools": {TOOLS}, "_meta": {{}}}}}}'
+    wrapped = edits.update_block(LAYOUT, "tools", text=reply)
+    split = edits.split_block(wrapped, "tools", reply.index('"b"}]'))
+    assert json.loads(split.blocks[1].text) == [{"name": "b"}]
+    merged = edits.merge_with_next(edits.duplicate_block(wrapped, "tools"), "tools")
+    assert json.loads(merged.blocks[0].text) == json.loads(TOOLS) * 2
+
+
 def test_unlike_blocks_do_not_merge():
     with pytest.raises(UserError, match="Only two texts"):
         edits.merge_with_next(LAYOUT, "tools")

@@ -1,7 +1,6 @@
 """Claude: definitions as JSON, and each argument of a call as an element of its own."""
 
-import json
-
+from cachewright.app.core.readable_json import pretty
 from cachewright.app.core.request import Json
 from cachewright.app.wire.framing.styles.schema import Style, arguments_of, spaced_json
 from cachewright.app.wire.pieces import Call, Declaration
@@ -22,7 +21,7 @@ def _call(call: Call) -> str:
 
 
 def _output_schema(output: Json) -> str:
-    return json.dumps(output["schema"], ensure_ascii=False, indent=2)
+    return pretty(output["schema"])
 
 
 STYLE = Style(_tool, _call, lambda result: result.arguments, _output_schema)
