@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from cachewright.app.core.request import Api, Json, Request
+from cachewright.app.core.times import parse_time
 from cachewright.app.importers.bedrock import (
     from_converse,
     from_invocation,
@@ -19,7 +20,6 @@ from cachewright.app.importers.gateways import (
     is_litellm,
     unpacked,
 )
-from cachewright.app.importers.times import parse_time
 from cachewright.app.wire.detect import detect_api
 
 PROMPT_FIELDS = frozenset(

@@ -15,7 +15,7 @@ from cachewright.app.catalog.model import Tokenizer
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.cli.output import print_table
 from cachewright.app.core.request import Api, Request
-from cachewright.app.importers.times import parse_time
+from cachewright.app.core.times import parse_time
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.tokens.vocabularies import gemma_path
 from cachewright.app.wire.prefix import read_prefix

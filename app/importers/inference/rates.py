@@ -7,9 +7,9 @@ from collections.abc import Hashable, Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
+from cachewright.app.core.times import parse_time
 from cachewright.app.importers.inference.alignment import TIME
 from cachewright.app.importers.inference.traces import Trace
-from cachewright.app.importers.times import parse_time
 from cachewright.app.layout.variables import EVERY_REQUEST, Changes, Rate
 
 _TICKS = (86_400, 3_600, 1_800, 900, 600, 300, 60, 1)

@@ -1,12 +1,12 @@
 """Reads a Gemini generate_content body, in camelCase or snake_case."""
 
 import re
-from datetime import datetime
 from functools import cache
 
 from cachewright.app.catalog.model import Model
 from cachewright.app.core.prefix import Content, Lifetime
 from cachewright.app.core.request import BodyPath, Json, Request
+from cachewright.app.core.times import parse_time
 from cachewright.app.wire.pieces import (
     Call,
     Declaration,
@@ -88,10 +88,9 @@ def _add_cache_object(prompt: Prompt, body: Json, detail: str | None, at: float 
         raise misshapen((*path, "ttl"), "a number of seconds, such as “3600s”")
     prompt.cache_seconds = float(ttl[1])
     if at and (expiry := text_at(body, key := _key(body, "expireTime"), path)):
-        try:
-            prompt.cache_seconds = max(datetime.fromisoformat(expiry).timestamp() - at, 1)
-        except ValueError:
-            raise misshapen((*path, key), "an ISO 8601 time") from None
+        if (expires := parse_time(expiry)) is None:
+            raise misshapen((*path, key), "an ISO 8601 time")
+        prompt.cache_seconds = max(expires - at, 1)
     if prompt.messages:
         short = prompt.cache_seconds <= _SHORT_SECONDS
         prompt.messages[-1].pieces[-1].marker = Lifetime.SHORT if short else Lifetime.LONG

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.progress import listening
 from cachewright.app.core.request import Api
+from cachewright.app.core.times import parse_time
 from cachewright.app.importers import requests as reader
 from cachewright.app.importers import sources
-from cachewright.app.importers.times import parse_time
 from cachewright.app.wire.usage import read_usage
 from tests.app.importers.samples import START, bodies, body, iso, log, read, timed
 
