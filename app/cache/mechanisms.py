@@ -80,7 +80,8 @@ class Caches:
     def call(
         self, route: Route, prefix: Prefix, at: float, readable_at: float | None = None
     ) -> Outcome:
-        place = route.mechanism, route.model.family, route.platform, route.base_url
+        model = route.model  # a cache has one set of lifetimes, and those can differ by API
+        place = route.mechanism, model.family, model.long_seconds, route.platform, route.base_url
         if (cache := self._open.get(place)) is None:
             cache = self._open[place] = open_cache(route, self._assumptions)
         return cache.call(prefix, at, readable_at)

@@ -9,6 +9,7 @@ from cachewright.app.cache import entries, shared_start
 from cachewright.app.cache.mechanisms import Caches, minimum_of, open_cache
 from cachewright.app.cache.outcome import Case
 from cachewright.app.core.prefix import Lifetime
+from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode
 from tests.app.cache.prefixes import cache_of, part, prompt, route_to
 
@@ -69,6 +70,14 @@ def test_a_log_keeps_one_cache_per_model():
     caches, request = Caches(), prompt(part("rules", 2000, Lifetime.SHORT))
     routes = [route_to(model) for model in ("claude-opus-5-5", "claude-sonnet-4-6")]
     assert [caches.call(route, request, 0).read for route in routes * 2] == [0, 0, 2000, 2000]
+
+
+def test_an_earlier_chat_call_does_not_shorten_a_12_hour_entry():
+    caches, request = Caches(), prompt(part("rules", 2000, Lifetime.LONG))
+    caches.call(route_to("gpt-6.2-sol", api=Api.CHAT), prompt(part("other", 10)), 0)
+    route = route_to("gpt-6.2-sol", api=Api.RESPONSES)
+    assert caches.call(route, request, 1).write_long == 2000
+    assert caches.call(route, request, 7200).read == 2000
 
 
 def test_a_long_log_takes_bounded_memory_and_still_hits(monkeypatch):
