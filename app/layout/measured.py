@@ -11,9 +11,10 @@ from cachewright.app.layout.traffic import Traffic
 def fingerprint(layout: Layout, target_id: str) -> str:
     """Of all that bears on this target's hits. Names and other targets' breakpoints do not."""
     blocks = [
-        (b.kind, b.role, b.text, b.turns, b.trim, b.window, b.rate, b.this_turn_only, lifetime)
+        (b.kind, b.role, content, b.turns, b.trim, b.window, b.rate, b.this_turn_only, lifetime)
         for b in layout.blocks
         if b.enabled
+        for content in [xxh3_64_hexdigest(b.data) if b.data else b.url or b.text]
         for lifetime in [b.breakpoint and b.breakpoint.lifetime_on(target_id)]
     ]
     target = [target for target in layout.targets if target.id == target_id]
