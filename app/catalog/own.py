@@ -7,12 +7,12 @@ from pathlib import Path
 
 from cachewright.app.catalog.endpoints import ANY_SERVER, PRESETS, Endpoint, check_base_url
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.files import decode, read_bytes, write_atomically
+from cachewright.app.core.files import MB, decode, read_bytes, write_atomically
 from cachewright.app.core.folders import data_folder
 from cachewright.app.core.request import spell_path
 
 VERSION = 1
-_SIZE_LIMIT = 2**20
+_SIZE_LIMIT = MB
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,12 @@ from pathlib import Path
 
 from cachewright.app.core.errors import UserError
 
+MB = 2**20
+
+
+def too_large(what: str, limit: int) -> UserError:
+    return UserError(f"{what} is larger than the limit of {limit // MB:,} MB.")
+
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
@@ -16,7 +22,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     if large or len(data) > limit:
-        raise UserError(f"{path.name} is larger than the limit of {limit // 2**20:,} MB.")
+        raise too_large(path.name, limit)
     return data
 
 

@@ -5,11 +5,11 @@ from pathlib import PurePath
 from typing import Any
 
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.files import decode
+from cachewright.app.core.files import decode, too_large
 from cachewright.app.core.readable_json import pretty
 from cachewright.app.core.wording import plural
 from cachewright.app.importers.keys import drop_credentials, text_without_keys
-from cachewright.app.importers.problems import CODE_LIMIT, too_large
+from cachewright.app.importers.problems import CODE_LIMIT
 from cachewright.app.importers.prose import (
     has_template_logic,
     pdf_text,
@@ -17,11 +17,10 @@ from cachewright.app.importers.prose import (
     sections_of,
     with_native_placeholders,
 )
-from cachewright.app.layout.document import Block, Kind, Layout, Role
+from cachewright.app.layout.document import PDF, Block, Kind, Layout, Role
 from cachewright.app.layout.edits import add_block, in_messages, new_block, unused_name
 from cachewright.app.layout.variables import NEVER, escape
 
-PDF = "application/pdf"
 KEY_NOTE = "A key was removed."
 _SIGNATURES = {
     b"%PDF-": PDF,

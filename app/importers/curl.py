@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from cachewright.app.core.files import too_large
 from cachewright.app.core.request import Json
 from cachewright.app.importers.loose_json import loose
-from cachewright.app.importers.problems import CODE_LIMIT, Problem, too_large
+from cachewright.app.importers.problems import CODE_LIMIT, Problem
 
 _EXPANSION = r"\$\((?:[^()]++|\([^()]*+\))*+\)|\$\{[^}\n]*+\}|\$[A-Za-z_]\w*+"
 _CAT = (

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
+from cachewright.app.core.files import MB
 from cachewright.app.core.request import Request
 from cachewright.app.core.wording import plural
 from cachewright.app.importers.content import KEY_NOTE
@@ -17,7 +18,7 @@ from cachewright.app.importers.inference.template import infer_layout
 from cachewright.app.importers.inference.traces import threads_of
 from cachewright.app.importers.keys import drop_credentials
 from cachewright.app.importers.pasted import Remarks
-from cachewright.app.importers.problems import MB, Problem
+from cachewright.app.importers.problems import Problem
 from cachewright.app.importers.records import stand_in_for
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.importers.sources import Source

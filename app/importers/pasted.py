@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from cachewright.app.core.files import too_large
 from cachewright.app.core.progress import report_progress
 from cachewright.app.core.request import Json
 from cachewright.app.importers.curl import curl_calls
 from cachewright.app.importers.keys import without_keys
 from cachewright.app.importers.loose_json import objects_in
-from cachewright.app.importers.problems import CODE_LIMIT, Problem, too_large
+from cachewright.app.importers.problems import CODE_LIMIT, Problem
 from cachewright.app.importers.python_calls import SDK_CALL, python_calls
 from cachewright.app.importers.python_values import IMPORTED_CACHE
 from cachewright.app.layout.variables import mentions

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from cachewright.app.core.errors import UserError
+from cachewright.app.core.files import MB
 
-MB = 2**20
 LOG_LIMIT = 16_384 * MB  # JSON Lines, which is streamed; after unpacking
 WHOLE_LIMIT = 128 * MB  # anything else, and one line of a log
 CODE_LIMIT = 16 * MB  # Python, curl and prompt text
@@ -25,7 +25,3 @@ class Problem(NamedTuple):
 
 class NoRequests(UserError):
     """The input holds no request. It may still be a prompt, a tool list or arrival times."""
-
-
-def too_large(what: str, limit: int) -> UserError:
-    return UserError(f"{what} is larger than the limit of {limit // MB:,} MB.")

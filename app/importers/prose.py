@@ -6,8 +6,9 @@ import re
 from itertools import pairwise
 
 from cachewright.app.core.errors import UserError
+from cachewright.app.core.files import too_large
 from cachewright.app.core.progress import report_progress
-from cachewright.app.importers.problems import CODE_LIMIT, too_large
+from cachewright.app.importers.problems import CODE_LIMIT
 
 _FENCE_OR_HEADING = re.compile(
     r"^(?: {0,3}(?P<fence>```|~~~).*|(?P<level>#{1,6})[ \t]+(?P<title>\S.*)"

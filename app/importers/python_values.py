@@ -10,8 +10,9 @@ from inspect import cleandoc
 from string import Formatter
 from typing import Any
 
+from cachewright.app.core.files import too_large
 from cachewright.app.core.request import Json
-from cachewright.app.importers.problems import CODE_LIMIT, too_large
+from cachewright.app.importers.problems import CODE_LIMIT
 
 IMPORTED_CACHE = "cachedContents/imported"  # for a name that only the provider can give
 _JSON_WORDS = {"true": True, "false": False, "null": None}
@@ -24,6 +25,7 @@ _ON_TEXT: dict[str, Any] = {
     "str": str,
     "loads": json.loads,
 }
+_TEXT_METHODS = ("format", "join", "strip", "lstrip", "rstrip")
 _PART_MAKERS = {"from_bytes": "inline_data", "from_uri": "file_data"}
 _PART_MAKERS |= {f"from_{name}": name for name in ("function_call", "function_response")}
 _CLOCKS = re.compile(r"\b(?:now|utcnow|time|strftime|ctime)\(")
@@ -145,14 +147,8 @@ class Values:
         path = dotted(call.func)
         name = path.rpartition(".")[2]
         given, named = [self.of(argument) for argument in call.args], self.keywords(call)
-        on_text = isinstance(call.func, ast.Attribute) and name in (
-            "format",
-            "join",
-            "strip",
-            "lstrip",
-            "rstrip",
-        )
-        if on_text and isinstance(call.func, ast.Attribute):
+        on_text = False
+        if isinstance(call.func, ast.Attribute) and (on_text := name in _TEXT_METHODS):
             given.insert(0, self.of(call.func.value))
         if function := self.functions.pop(path, None):  # out of reach meanwhile, so no recursion
             result = self._returned(function, given, named)

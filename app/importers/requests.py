@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.files import decode
+from cachewright.app.core.files import decode, too_large
 from cachewright.app.core.request import Api, Request
 from cachewright.app.importers.pasted import Remarks, values_in
-from cachewright.app.importers.problems import WHOLE_LIMIT, NoRequests, Problem, too_large
+from cachewright.app.importers.problems import WHOLE_LIMIT, NoRequests, Problem
 from cachewright.app.importers.records import CACHE_EXPIRY, records_in, to_request
 from cachewright.app.importers.repeats import LineParser
 from cachewright.app.importers.sources import Source, opened, read_whole

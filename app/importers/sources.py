@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from cachewright.app.core.errors import UserError
+from cachewright.app.core.files import MB, too_large
 from cachewright.app.core.progress import report_progress
-from cachewright.app.importers.problems import LOG_LIMIT, MB, PACKING_LIMIT, too_large
+from cachewright.app.importers.problems import LOG_LIMIT, PACKING_LIMIT
 
 Source = Path | bytes
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.files import decode, read_bytes, write_atomically
+from cachewright.app.core.files import MB, decode, read_bytes, write_atomically
 from cachewright.app.core.request import BodyPath, spell_path
 from cachewright.app.layout.document import Layout
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SUFFIX = ".cachewright.yaml"
 FORMAT_VERSION = 1
-SIZE_LIMIT = 256 * 2**20
+SIZE_LIMIT = 256 * MB
 _VERSION_KEY = "cachewright"
 _START = re.compile(rb"(\xef\xbb\xbf)?(\s*+(#.*+|---))*+\s*+cachewright: *\d")
 
@@ -38,7 +38,7 @@ def read_layout(path: Path) -> Layout:
 def write_layout(layout: Layout, path: Path) -> None:
     data = dump_layout(layout).encode()
     if len(data) > SIZE_LIMIT:
-        raise UserError(f"This layout is over the limit of {SIZE_LIMIT // 2**20} MB for one file.")
+        raise UserError(f"This layout is over the limit of {SIZE_LIMIT // MB} MB for one file.")
     write_atomically(path, data)
 
 

@@ -11,15 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.files import decode, read_bytes
-from cachewright.app.layout.document import Block, Kind, Layout
+from cachewright.app.core.files import MB, decode, read_bytes
+from cachewright.app.layout.document import IMAGE_TYPES, PDF, Block, Kind, Layout
 from cachewright.app.layout.edits import new_block, update_block
 
-LINK_LIMIT = 32 * 2**20
-_BINARY_KINDS = {
-    "application/pdf": Kind.DOCUMENT,
-    **dict.fromkeys(("image/png", "image/jpeg", "image/gif", "image/webp"), Kind.IMAGE),
-}
+LINK_LIMIT = 32 * MB
+_BINARY_KINDS = {PDF: Kind.DOCUMENT, **dict.fromkeys(IMAGE_TYPES, Kind.IMAGE)}
 mimetypes.add_type("image/webp", ".webp")
 
 

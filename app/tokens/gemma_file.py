@@ -8,12 +8,12 @@ from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from cachewright.app.core.errors import UserError
-from cachewright.app.core.files import read_bytes, write_atomically
+from cachewright.app.core.files import MB, read_bytes, too_large, write_atomically
 from cachewright.app.core.progress import report_progress
 from cachewright.app.tokens.vocabularies import gemma_path, load_gemma
 
 REPOSITORY = "google/gemma-4-E4B-it"  # the one that google-genai counts with
-SIZE_LIMIT = 128 * 2**20
+SIZE_LIMIT = 128 * MB
 _TIMEOUT_SECONDS = 20
 
 # Gemma counts digits singly, takes a run of line breaks whole, and has long words in many scripts.
@@ -72,7 +72,7 @@ def _download(address: str) -> bytes:
             "Try again, or fetch tokenizer.json in a browser and choose that file."
         ) from error
     if max(size, len(data)) > SIZE_LIMIT:
-        raise UserError(f"The download is larger than the limit of {SIZE_LIMIT // 2**20} MB.")
+        raise too_large("The download", SIZE_LIMIT)
     if cut_short:
         raise UserError("The download was cut short. Try again.")
     return bytes(data)
