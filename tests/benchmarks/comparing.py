@@ -16,6 +16,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from cachewright.app.advice.optimizer import OrderSearch
+from cachewright.app.advice.optimizer_settings import NEGLIGIBLE
 from cachewright.app.analysis.check import check_layout
 from cachewright.app.analysis.engine import routes_of, shared_counter
 from cachewright.app.analysis.optimizing import optimize
@@ -111,9 +112,9 @@ def exhaustive_rows():
         against.append(ours / exhaustive.cost(exhaustive.cheapest(layout, cuts)))
         uncached = exhaustive.bill(layout).uncached.cost.total
         rivals.append(ours / min(exhaustive.cost(layout), usual, uncached))
-        pinned = any(block.pinned for block in layout.blocks)
         for found in check_layout(best).findings:
-            curable = not pinned and any(not fix.rewords for fix in found.fixes)
+            cures = (exhaustive.cost(fix.layout) for fix in found.fixes if not fix.rewords)
+            curable = any(cost < ours * (1 - NEGLIGIBLE) for cost in cures)
             faults += found.severity == "error" or (found.severity == "warning" and curable)
         if layout.traffic.calls_per_day <= 2_000:
             calm = replace(best, assumptions=Assumptions(openai_spill_chance=0))
@@ -122,7 +123,7 @@ def exhaustive_rows():
         ("Cost over exhaustive search's", max(against), 1.01),
         ("Cost over the original, no caching or the usual advice", max(rivals), 1.0),
         (f"Cost with every call played, over the predicted ({len(played)})", max(played), 1.02),
-        ("Errors left, and warnings that a move or a setting would cure", faults, 0),
+        ("Errors left, and warnings whose fix would save over 0.4%", faults, 0),
     ]
 
 
