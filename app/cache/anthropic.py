@@ -44,7 +44,7 @@ class AnthropicCache:
 
         written = [marker for marker in markers if sizes[marker.segment] >= self._minimum]
         for index, lifetime, _ in written:
-            if found and index <= hit:  # nothing was paid here, so no longer a life was bought
+            if found and index <= hit:  # nothing was paid here, so its life gets no longer
                 entries.keep(keys[index], min(self._lives[lifetime], found.life), at, at)
             else:
                 entries.keep(keys[index], self._lives[lifetime], at, readable_at or at)

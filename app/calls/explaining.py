@@ -53,11 +53,10 @@ def _cache_use(call: Call, reported: Usage, experiment: Experiment) -> str:
 
 def _diagnosis(diagnostics: Json | None) -> str:
     found = diagnostics.get("cache_miss_reason", diagnostics) if diagnostics else None
-    if not isinstance(found, dict) or not isinstance(
-        reason := found.get("reason") or found.get("type"), str
-    ):
+    if not isinstance(found, dict):
         return ""
-    if reason == "cache_hit":
+    reason = found.get("reason") or found.get("type")
+    if not isinstance(reason, str) or reason == "cache_hit":
         return ""
     words = _DIAGNOSES.get(reason) or f"the {reason.replace('_', ' ')}"
     lost = found.get("cache_missed_input_tokens") or found.get("cache_missed_tokens")

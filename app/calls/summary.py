@@ -9,6 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from cachewright.app.calls.runs import Call, Run, Status
+from cachewright.app.catalog.cost import sum_if_known
 from cachewright.app.core.wording import money, percent, tokens
 
 TOO_FEW = "Too few calls to claim a faster first token. Three rounds can show one."
@@ -74,7 +75,7 @@ class RunSummary:
     @property
     def spent(self) -> str:
         """Never a bare figure where part of the bill is not known."""
-        text, doubt = self.surely_spent, _total([t.possibly_billed for t in self.targets])
+        text, doubt = self.surely_spent, sum_if_known(*(t.possibly_billed for t in self.targets))
         if doubt is None:
             return f"{text}, and possibly more"
         return f"{text}, and possibly up to {money(doubt)} more" if doubt else text
@@ -146,7 +147,7 @@ def _target(run: Run, index: int) -> TargetSummary:
     reference, improved = map(_group, names, sides)
     forecast = [c.forecast.usage for c in calls if c.arm == calls[-1].arm and not c.opens]
     size = sum(usage.input_tokens for usage in forecast)
-    cost = _total([column.storage_cost, *(call.cost for call in done)])
+    cost = sum_if_known(column.storage_cost, *(call.cost for call in done))
     return TargetSummary(
         column.route.target.id,
         column.route.label,
@@ -156,8 +157,8 @@ def _target(run: Run, index: int) -> TargetSummary:
         _group("", [call for call in done if call.arm == calls[-1].arm]).hit_rate,
         *_latency(reference, improved, *map(_first_tokens, sides)),
         cost,
-        _total([call.uncached_cost for call in done]),
-        _total([call.forecast.worst_cost for call in calls if call.possibly_billed]),
+        sum_if_known(*(call.uncached_cost for call in done)),
+        sum_if_known(*(call.forecast.worst_cost for call in calls if call.possibly_billed)),
     )
 
 
@@ -171,10 +172,6 @@ def _with_misses(calls: list[Call]) -> list[Call]:
         else call
         for call in calls
     ]
-
-
-def _total(amounts: Sequence[float | None]) -> float | None:
-    return None if None in amounts else sum(amount or 0 for amount in amounts)
 
 
 def _first_tokens(calls: Sequence[Call]) -> list[float]:

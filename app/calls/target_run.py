@@ -19,6 +19,7 @@ from cachewright.app.calls.recorder import Recorder
 from cachewright.app.calls.results import finished, unfinished
 from cachewright.app.calls.runs import Call, Status
 from cachewright.app.calls.sending import Exchange, as_sent, send, with_diagnosis
+from cachewright.app.catalog.cost import sum_if_known
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Request
 from cachewright.app.core.wording import money
@@ -160,6 +161,5 @@ class TargetRun:
             self._recorder.warn(cache_objects.not_deleted(held, error))
             cost = held.cost(held.expires - held.created)
         run = self._recorder.run
-        before = run.columns[self._column].storage_cost
-        total = None if cost is None or before is None else before + cost
+        total = sum_if_known(run.columns[self._column].storage_cost, cost)
         self._recorder.change(run.with_column(self._column, storage_cost=total))

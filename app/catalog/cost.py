@@ -19,11 +19,11 @@ class Cost(NamedTuple):
 
     @property
     def input(self) -> float | None:
-        return _sum(self.plain, self.read, self.write, self.storage)
+        return sum_if_known(self.plain, self.read, self.write, self.storage)
 
     @property
     def total(self) -> float | None:
-        return _sum(*self)
+        return sum_if_known(*self)
 
 
 def rates_for(rates: Rates, input_tokens: float, *, batch: bool = False) -> Rates:
@@ -41,7 +41,7 @@ def cost_of(usage: Usage, rates: Rates, *, batch: bool = False) -> Cost:
     return Cost(
         _charge(usage.plain, tier.input),
         _charge(usage.read, tier.read),
-        _sum(
+        sum_if_known(
             _charge((usage.write_short or 0) + usage.created, tier.write_short),
             _charge(usage.write_long, tier.write_long),
         ),
@@ -62,7 +62,7 @@ def _charge(tokens: float | None, price: float | None) -> float | None:
     return None if price is None else tokens * price / 1e6
 
 
-def _sum(*amounts: float | None) -> float | None:
+def sum_if_known(*amounts: float | None) -> float | None:
     total = 0.0
     for amount in amounts:
         if amount is None:

@@ -1,1 +1,1 @@
-"""The words that every layer shares."""
+"""The types and small functions that every layer shares."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
-from cachewright.app.core.request import Api, BodyPath
+from cachewright.app.core.request import BodyPath
 
 
 class Lifetime(StrEnum):
@@ -60,8 +60,6 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Prefix:
-    api: Api
-    model: str
     segments: tuple[Segment, ...]
     settings: tuple[Setting, ...] = ()  # the model among them; defaults are left out
     uncached_tokens: int = 0  # framing that is billed but never cached, such as the reply's opening

@@ -1,4 +1,4 @@
-"""How long work tells whoever runs it how far it is, and learns that it is no longer wanted."""
+"""Progress reports from slow work, and cancelling it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -23,7 +23,7 @@ from cachewright.app.layout.parts import designed_moment, value_source
 from cachewright.app.layout.variables import mentions
 from cachewright.app.wire.generate_content.body import COUNT_WRAPPER
 from cachewright.app.wire.render import Rendered, render
-from cachewright.app.wire.spelling import plain_key, same
+from cachewright.app.wire.spelling import plain_key, same, snake_case
 
 CACHE_NAME, HISTORY = "cache_name", "history"
 # Digits, so that a stand-in is valid JSON inside a string and outside one.
@@ -118,8 +118,7 @@ class _Maker:
 
     def add(self, wanted: str, sample: str, note: str) -> str:
         """A name that Python, TypeScript and the shell all take."""
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", wanted)
-        name = re.sub(r"[^a-z0-9]+", "_", words.lower()).lstrip("_0123456789").rstrip("_")
+        name = re.sub(r"[^a-z0-9]+", "_", snake_case(wanted)).lstrip("_0123456789").rstrip("_")
         name = unused_name(name or "value", _RESERVED | self.samples.keys(), "_")
         self.samples[name], self.notes[name] = sample, note
         return name

@@ -4,11 +4,10 @@ import re
 from contextlib import suppress
 from typing import Any
 
-import orjson
-
 from cachewright.app.core.request import Api, Json
 from cachewright.app.importers.loose_json import strict
 from cachewright.app.wire.detect import detect_api
+from cachewright.app.wire.shapes import json_text
 from cachewright.app.wire.spelling import field
 
 _LANGFUSE_TYPES = (
@@ -136,7 +135,7 @@ def from_langfuse(record: Json) -> Json | None:
     prompt = _first(record, "input")
     whole = isinstance(prompt, dict) and not {"messages", "contents", "input"}.isdisjoint(prompt)
     if not whole:
-        prompt = _prompt(orjson.dumps(prompt).decode() if isinstance(prompt, dict) else prompt)
+        prompt = _prompt(json_text(prompt) if isinstance(prompt, dict) else prompt)
     body = {"model": model, **_parameters(record, "model_parameters", "modelParameters"), **prompt}
     if tools := _langfuse_tools(_first(record, "tool_definitions", "toolDefinitions")):
         body.setdefault("tools", tools)

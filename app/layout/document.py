@@ -23,6 +23,8 @@ class Kind(StrEnum):
 
 
 JSON_KINDS = frozenset({Kind.TOOLS, Kind.TOOL_CALL, Kind.OTHER})
+PDF = "application/pdf"
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 class Role(StrEnum):

@@ -42,12 +42,8 @@ class CountStore:
     def _run(self, statement: str, *values: float) -> list[tuple[float]]:
         try:
             return self._database.execute(statement, values).fetchall()
-        except (
-            sqlite3.OperationalError,
-            sqlite3.InterfaceError,
-            OSError,
-        ):  # busy, full or read-only
-            return []
+        except (sqlite3.OperationalError, sqlite3.InterfaceError, OSError):
+            return []  # busy, full or read-only
         except sqlite3.DatabaseError:
             self._discard()
             return []

@@ -15,6 +15,7 @@ from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api, Json, Request
 from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.layout.document import (
+    PDF,
     Block,
     Breakpoint,
     Kind,
@@ -28,7 +29,7 @@ from cachewright.app.layout.values import Moment
 from cachewright.app.layout.variables import escape
 from cachewright.app.wire.arrange import pairs
 from cachewright.app.wire.chat import blocks as chat
-from cachewright.app.wire.draft import ANTHROPIC_MARKER, OPENAI_MARKER, PDF, Draft, marker_key
+from cachewright.app.wire.draft import ANTHROPIC_MARKER, OPENAI_MARKER, Draft, marker_key
 from cachewright.app.wire.finder import Finder, Found
 from cachewright.app.wire.generate_content import blocks as generate_content
 from cachewright.app.wire.generate_content.body import COUNT_WRAPPER
@@ -36,7 +37,7 @@ from cachewright.app.wire.interactions import blocks as interactions
 from cachewright.app.wire.messages import blocks as messages
 from cachewright.app.wire.render import write
 from cachewright.app.wire.responses import blocks as responses
-from cachewright.app.wire.spelling import OURS, field, shape_of
+from cachewright.app.wire.spelling import OURS, field, shape_of, snake_case
 
 _READERS: dict[Api, Callable[[Finder, Json], Settings]] = {
     Api.MESSAGES: messages.find_blocks,
@@ -200,7 +201,7 @@ def _name(one: Found, tool: str | None, last: bool) -> str:
 
 
 def _words(identifier: str) -> str:
-    return re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", identifier[:60]).capitalize()
+    return re.sub("[_-]", " ", snake_case(identifier[:60])).capitalize()
 
 
 def _flag_unpaired(layout: Layout, found: list[Found]) -> None:

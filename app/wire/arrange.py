@@ -9,13 +9,12 @@ from cachewright.app.catalog.routing import API_NAMES
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode
-from cachewright.app.layout.document import Kind, Layout, Native, Role
+from cachewright.app.layout.document import IMAGE_TYPES, PDF, Kind, Layout, Native, Role
 from cachewright.app.layout.parts import Part, conversation_of
-from cachewright.app.wire.draft import OPENAI_MARKER, PDF, Draft, media_type, native_fields
+from cachewright.app.wire.draft import OPENAI_MARKER, Draft, media_type, native_fields
 from cachewright.app.wire.spelling import added_fields
 
 GEMINI_APIS = (Api.GENERATE_CONTENT, Api.INTERACTIONS)
-_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _GOOGLE_FILES = "//generativelanguage.googleapis.com/"
 _ANSWERS = (Kind.TOOL_RESULT, Kind.OTHER)
 # Bookkeeping, which no other API would miss.
@@ -136,7 +135,7 @@ def refusal_of_media(api: Api, kind: Kind, mime: str, url: str | None) -> str | 
     if url and (not url.startswith("http") or _GOOGLE_FILES in url):
         return "a file kept by another provider"
     if kind is Kind.IMAGE:
-        taken = mime in _IMAGE_TYPES
+        taken = mime in IMAGE_TYPES
     elif url and api is Api.CHAT:
         return "a link to a document"
     else:

@@ -18,6 +18,7 @@ _GEMINI_FIELDS = frozenset(
 )
 _CHAT_PARTS = ("image_url", "file", "input_audio")
 _MESSAGES_PARTS = ("tool_use", "tool_result", "image", "document", "thinking", "redacted_thinking")
+_RESPONSES_ROLES = ("system", "developer", "assistant")
 _INTERACTIONS_STEPS = ("user_input", "model_output", "system_input", "function_result", "thought")
 
 
@@ -72,10 +73,6 @@ def _responses_or_interactions(body: Json, model_id: str) -> Api:
     for item in _objects(body.get("input")):
         if item.get("type") in _INTERACTIONS_STEPS:
             return Api.INTERACTIONS
-        if item.get("type") == "message" or item.get("role") in (
-            "system",
-            "developer",
-            "assistant",
-        ):
+        if item.get("type") == "message" or item.get("role") in _RESPONSES_ROLES:
             return Api.RESPONSES
     return Api.INTERACTIONS if "gemini" in model_id or "gemma" in model_id else Api.RESPONSES

@@ -14,7 +14,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api, BodyPath, Json
 from cachewright.app.core.target import CacheMode
-from cachewright.app.layout.document import Block, Kind, Layout, Native
+from cachewright.app.layout.document import PDF, Block, Kind, Layout, Native
 from cachewright.app.layout.parts import Part, conversation_of, value_source
 from cachewright.app.layout.values import Moment
 from cachewright.app.layout.variables import fill
@@ -23,7 +23,6 @@ from cachewright.app.wire.spelling import ABSENT, path_within, plain_key, shaped
 
 ANTHROPIC_MARKER = "cache_control"
 OPENAI_MARKER = "prompt_cache_breakpoint"
-PDF = "application/pdf"
 _TEXT_TYPES = ("text", "input_text", "output_text")
 _NOTHING: Json = {}
 

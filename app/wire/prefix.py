@@ -5,7 +5,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
 from cachewright.app.core.request import Request
 from cachewright.app.tokens.counter import Counter
-from cachewright.app.wire.framing.error import error_band
+from cachewright.app.wire.framing.error_band import error_band
 from cachewright.app.wire.framing.settings import settings_of
 from cachewright.app.wire.readers import framer_for
 from cachewright.app.wire.reported import with_reported_count
@@ -20,8 +20,6 @@ def read_prefix(request: Request, model: Model, counter: Counter) -> Prefix:
     prompt, framing = framer.prompt, framer.framing
     exact = counter.is_exact(model.tokenizer)
     prefix = Prefix(
-        request.api,
-        model.id,
         tuple(segments),
         settings_of(prompt.options, framer.has_images, model, framing),
         uncached_tokens=framing.reply,

@@ -35,10 +35,6 @@ class Rendered:
     idle_breakpoints: tuple[IdleBreakpoint, ...] = ()  # those that the body cannot carry
     joined: dict[BodyPath, tuple[Part, ...]] = field(default_factory=dict)  # into one string
 
-    @property
-    def blocks(self) -> dict[BodyPath, str]:
-        return {path: part.owner for path, part in self.parts.items()}
-
     def part_at(self, path: BodyPath) -> Part | None:
         """The part at this path, or the one that holds it, or else the first one under it."""
         for end in range(len(path), 0, -1):

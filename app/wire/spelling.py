@@ -14,6 +14,7 @@ the user changes later shows through it:
 """
 
 import json
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -34,6 +35,11 @@ def plain_key(key: str) -> str:
     """Equal for the camelCase and snake_case spellings of a field."""
     plain = key.replace("_", "").lower()
     return _SYNONYMS.get(plain, plain)
+
+
+@lru_cache(maxsize=1024)
+def snake_case(name: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
 
 
 def field(value: Any, *keys: str) -> Any:

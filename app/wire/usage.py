@@ -1,13 +1,11 @@
 """What a provider reported, from the usage object of any of the five APIs."""
 
 import math
-import re
 from typing import Any
 
 from cachewright.app.core.request import Api, Json
 from cachewright.app.core.usage import Basis, Usage
-
-_CAPITAL = re.compile(r"(?<=[a-z])[A-Z]")
+from cachewright.app.wire.spelling import snake_case
 
 
 def read_usage(api: Api, raw: Json, *, third_party: bool = False) -> Usage | None:
@@ -17,7 +15,7 @@ def read_usage(api: Api, raw: Json, *, third_party: bool = False) -> Usage | Non
     `api` settles only a bare `input_tokens`, which leaves cached tokens out on Messages alone.
     `third_party` is for a server that may only imitate the API.
     """
-    fields = _snake_case(raw)
+    fields = _fields(raw)
     if "prompt_token_count" in fields:
         usage = _generate_content(fields, third_party)
     elif "total_input_tokens" in fields:
@@ -33,11 +31,11 @@ def read_usage(api: Api, raw: Json, *, third_party: bool = False) -> Usage | Non
     return usage if usage and usage.plain >= 0 else None
 
 
-def _snake_case(raw: Any) -> Json:
+def _fields(raw: Any) -> Json:
     if not isinstance(raw, dict):
         return {}
     return {
-        key if key.islower() else _CAPITAL.sub(r"_\g<0>", key).lower(): value
+        snake_case(key): value
         for key, value in raw.items()
         if value is not None and isinstance(key, str)
     }
@@ -62,7 +60,7 @@ def _messages(fields: Json) -> Usage | None:
     if (plain := _count(fields, "input_tokens")) is None:
         return None
     read, written = (_count(fields, f"cache_{kind}_input_tokens") for kind in ("read", "creation"))
-    long = _count(_snake_case(fields.get("cache_creation")), "ephemeral_1h_input_tokens")
+    long = _count(_fields(fields.get("cache_creation")), "ephemeral_1h_input_tokens")
     total = plain + (read or 0) + (written or 0)
     output = _count(fields, "output_tokens")
     return Usage(Basis.REPORTED, total, read, *_split(written, long), output)
@@ -71,9 +69,9 @@ def _messages(fields: Json) -> Usage | None:
 def _openai(fields: Json, prompt: str, output: str) -> Usage | None:
     if (total := _count(fields, prompt)) is None:
         return None
-    details = _snake_case(fields.get(f"{prompt}_details"))
+    details = _fields(fields.get(f"{prompt}_details"))
     read, written = _count(details, "cached_tokens"), _count(details, "cache_write_tokens")
-    long = _count(_snake_case(details.get("cache_write_tokens_details")), "ttl_12h_tokens")
+    long = _count(_fields(details.get("cache_write_tokens_details")), "ttl_12h_tokens")
     # Gateways to Claude add its own fields to this shape.
     read = _count(fields, "cache_read_input_tokens") if read is None else read
     written = _count(fields, "cache_creation_input_tokens") if written is None else written

@@ -25,7 +25,6 @@ _EDGE = 80
 class Trace:
     index: int  # in file order
     at: float | None
-    first_token_at: float | None
     user: str | None
     replies: int  # how many earlier turns it carries
     keys: list[tuple[int, ...]]  # of its last turns, newest first; the surest of each turn first
@@ -70,7 +69,7 @@ def trace_of(request: Request, index: int) -> Trace:
         else:
             turns[-1][1].extend(run)
     keys = [_keys(*turn) for turn in turns[: -_TURNS_BACK - 2 : -1]]
-    return Trace(index, request.at, request.first_token_at, request.user, len(turns) - 1, keys)
+    return Trace(index, request.at, request.user, len(turns) - 1, keys)
 
 
 def _keys(reply: list[Any], then: list[Any]) -> tuple[int, ...]:

@@ -1,7 +1,6 @@
 """Reads a Gemini generate_content body, in camelCase or snake_case."""
 
 import re
-from functools import cache
 
 from cachewright.app.catalog.model import Model
 from cachewright.app.core.prefix import Content, Lifetime
@@ -30,6 +29,7 @@ from cachewright.app.wire.shapes import (
     refuse_null,
     text_at,
 )
+from cachewright.app.wire.spelling import snake_case
 
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)s")
 _DEFAULT_TTL = "3600s"
@@ -61,13 +61,8 @@ def read_prompt(request: Request, model: Model) -> Prompt:
     return prompt
 
 
-@cache
-def _snake_case(name: str) -> str:
-    return re.sub("[A-Z]", r"_\g<0>", name).lower()
-
-
 def _key(owner: Json, name: str) -> str:
-    return name if name in owner else _snake_case(name)
+    return name if name in owner else snake_case(name)
 
 
 def _object(owner: Json, name: str, path: BodyPath) -> Json:

@@ -3,7 +3,6 @@
 from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.prefix import Content, Prefix, Section, Segment
-from cachewright.app.core.request import Api
 from cachewright.app.core.target import Target
 
 
@@ -14,7 +13,7 @@ def part(name, tokens, marker=None, role="user", **fields):
 
 
 def prompt(*segments, **fields):
-    return Prefix(Api.MESSAGES, "model", segments, **fields)
+    return Prefix(segments, **fields)
 
 
 def route_to(model, **fields):
