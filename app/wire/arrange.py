@@ -1,11 +1,13 @@
 """A layout's parts made fit for one route: roles it allows, calls paired, markers it can carry."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from cachewright.app.catalog.model import Mechanism
 from cachewright.app.catalog.routing import API_NAMES
+from cachewright.app.core.files import decode
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode
@@ -19,6 +21,7 @@ _GOOGLE_FILES = "//generativelanguage.googleapis.com/"
 _ANSWERS = (Kind.TOOL_RESULT, Kind.OTHER)
 # Bookkeeping, which no other API would miss.
 _UNREMARKABLE = {"type", "role", "id", "status", "mode", "ttl", "stream", "include_usage"}
+_decoded = lru_cache(16)(decode)  # a layout is rendered on every edit
 
 
 class Sections(NamedTuple):
@@ -151,7 +154,7 @@ def _fitted_media(draft: Draft, part: Part) -> Part | None:
     api, mime, name = draft.route.api, media_type(part), part.block.name
     if what := refusal_of_media(api, part.kind, mime, None if part.data else part.block.url):
         if part.data and mime.startswith("text/"):
-            return part._replace(kind=Kind.TEXT, text=part.data.decode(errors="replace"), data=None)
+            return part._replace(kind=Kind.TEXT, text=_decoded(part.data, name), data=None)
         draft.drop(f"“{name}” is left out: {draft.api_name} does not take {what}.")
         return None
     if takes_files_from(api, part.role):

@@ -332,3 +332,10 @@ def test_a_self_hosted_server_gets_a_plain_body(api):
     text = json.dumps(body(layout, Target("tiny", api, endpoint="llama.cpp")))
     assert "cache" not in text
     assert "developer" not in text
+
+
+def test_a_text_file_that_is_sent_as_text_keeps_its_accents():
+    text = "Le café est fermé, à bientôt."
+    menu = replace(user(""), kind=Kind.DOCUMENT, media_type="text/plain")
+    layout = of(replace(menu, data=text.encode("cp1252")))
+    assert rendered(layout, CLAUDE).request.body["messages"][0]["content"] == text
