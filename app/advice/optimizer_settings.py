@@ -7,6 +7,7 @@ from functools import cache, partial
 from itertools import accumulate, pairwise, product, takewhile
 from typing import NamedTuple
 
+from cachewright.app.advice.losses import places_entries
 from cachewright.app.advice.optimizer_orders import PER_REQUEST, pace_of
 from cachewright.app.cache.anthropic import MOST_MARKERS
 from cachewright.app.cache.mechanisms import lives_of
@@ -138,8 +139,7 @@ class Tuner:
 
     def uses_marks(self, setting: Setting) -> bool:
         route = self.route(setting.target)
-        marked = route.mechanism.takes_markers or route.mechanism is Mechanism.GEMINI_EXPLICIT
-        return marked and route.mode is not CacheMode.OFF
+        return places_entries(route) and route.mode is not CacheMode.OFF
 
     @property
     def _takes_markers(self) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter as Tally
 from dataclasses import replace
 from functools import lru_cache
 
-from cachewright.app.analysis.engine import shared_counter, try_routes
+from cachewright.app.analysis.engine import route_of, shared_counter, try_routes
 from cachewright.app.analysis.map_changes import CallPair
 from cachewright.app.analysis.map_rows import CacheMap, Row, View
 from cachewright.app.analysis.map_spans import Call, flags_of, spans_of
@@ -142,7 +142,7 @@ def _baseline_cost(baseline: Layout, route: Route, view: View, counter: Counter)
 
 def request_body(layout: Layout, target_id: str, view: View) -> tuple[str, str]:
     """The body of the call that the map shows, and a line on where it goes and what it omits."""
-    route = load_catalog().route(next(t for t in layout.targets if t.id == target_id))
+    route = route_of(layout, target_id)
     rendered = render(layout, route, moments(layout, view)[1])
     request = rendered.request
     text = json.dumps(request.body, indent=2, ensure_ascii=False)

@@ -19,7 +19,7 @@ from cachewright.app.layout.measured import fingerprint, still_true
 from cachewright.app.layout.parts import conversation_of, designed_moment
 from cachewright.app.layout.traffic import PRESET_NAMES, PRESETS, Traffic
 from cachewright.app.traffic.bill import Bill, bill_of, monthly_bill
-from cachewright.app.traffic.sharing import WITH_MARKERS, cold_call
+from cachewright.app.traffic.sharing import cold_call
 from cachewright.app.traffic.stream import mean_turns
 from cachewright.app.traffic.template import template_of
 
@@ -130,11 +130,17 @@ def traffic_of(layout: Layout) -> tuple[Traffic, str | None]:
     )
 
 
+def traffic_to_edit(layout: Layout) -> Traffic:
+    """Saving another change to it must not make an assumed volume the user's."""
+    traffic, assumed = traffic_of(layout)
+    return replace(traffic, volume_known=not assumed)
+
+
 def with_hit_rate(layout: Layout, target_id: str, measured: float | None) -> Layout:
     """Measured on the prompt as it is now. None goes back to the prediction."""
-    traffic, assumed = traffic_of(layout)
-    traffic = traffic.with_measured(target_id, measured, fingerprint(layout, target_id))
-    return replace(layout, traffic=replace(traffic, volume_known=not assumed))
+    prompt = fingerprint(layout, target_id)
+    traffic = traffic_to_edit(layout).with_measured(target_id, measured, prompt)
+    return replace(layout, traffic=traffic)
 
 
 def compare(layout: Layout) -> Comparison:
@@ -217,7 +223,7 @@ def _repayment(
     route: Route, lives: dict[Lifetime, Life], last: PlacedBreakpoint | None
 ) -> Repayment | None:
     rates, lifetime = route.model.rates, last.lifetime if last else route.target.lifetime
-    long = route.mechanism in WITH_MARKERS and lives[lifetime] != lives[Lifetime.SHORT]
+    long = route.mechanism.takes_markers and lives[lifetime] != lives[Lifetime.SHORT]
     write, seconds = rates.write_long if long else rates.write_short, lives[lifetime].seconds
     if rates.input is None or rates.read is None or write is None:
         return None

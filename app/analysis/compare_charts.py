@@ -8,10 +8,10 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from cachewright.app.analysis.compare import compare, traffic_of
-from cachewright.app.analysis.engine import shared_counter
+from cachewright.app.analysis.engine import route_of, shared_counter
 from cachewright.app.cache.mechanisms import lives_of
 from cachewright.app.cache.outcome import Effect, Miss, Outcome
-from cachewright.app.catalog.model import Mechanism, Route
+from cachewright.app.catalog.model import Mechanism
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.progress import report_progress
@@ -132,13 +132,11 @@ class TimedCall(NamedTuple):
     written: int
     plain: int
     hit_chance: float
-    conversation: int
-    turn: int
 
 
 def timeline(layout: Layout, target_id: str, calls: int = 200) -> tuple[TimedCall, ...]:
     """The first calls of the traffic at its full rate, from a cold cache."""
-    template = template_of(layout, _route(layout, target_id), shared_counter())
+    template = template_of(layout, route_of(layout, target_id), shared_counter())
     timed = []
     for moment, outcome, warming in replay(
         template, traffic_of(layout)[0], layout.assumptions, calls
@@ -147,8 +145,7 @@ def timeline(layout: Layout, target_id: str, calls: int = 200) -> tuple[TimedCal
         read = outcome.read - outcome.created
         event = Event.WARMING if warming else _event(outcome, read)
         tokens = read, written, outcome.input_tokens - read - written
-        place = moment.conversation, moment.turn
-        timed.append(TimedCall(moment.at, event, *tokens, outcome.hit_chance, *place))
+        timed.append(TimedCall(moment.at, event, *tokens, outcome.hit_chance))
         if len(timed) >= 10 * calls:  # rare traffic that is kept warm
             break
     return tuple(timed)
@@ -174,7 +171,7 @@ class LifetimeCost(NamedTuple):
 
 def rank_lifetimes(layout: Layout, target_id: str) -> tuple[LifetimeCost, ...]:
     """Cheapest first: every breakpoint where it is now, at each lifetime that is on offer."""
-    route, traffic = _route(layout, target_id), replace(traffic_of(layout)[0], measured=())
+    route, traffic = route_of(layout, target_id), replace(traffic_of(layout)[0], measured=())
     marked = {
         block.id
         for block in layout.blocks
@@ -200,7 +197,3 @@ def rank_lifetimes(layout: Layout, target_id: str) -> tuple[LifetimeCost, ...]:
         if (uncached := bill.uncached.cost.total) is not None:
             ranked[None] = LifetimeCost("No caching", None, uncached, 0.0)
     return tuple(sorted(ranked.values(), key=lambda each: (each.cost, each.seconds or 0)))
-
-
-def _route(layout: Layout, target_id: str) -> Route:
-    return load_catalog().route(next(t for t in layout.targets if t.id == target_id))

@@ -36,3 +36,7 @@ def usable_routes(targets: Sequence[Target]) -> list[Route]:
     """Raises only if there are targets and none works. The cache map says what is wrong."""
     routes = [route for route in try_routes(targets).values() if isinstance(route, Route)]
     return routes or load_catalog().routes(targets)
+
+
+def route_of(layout: Layout, target_id: str) -> Route:
+    return load_catalog().route(next(t for t in layout.targets if t.id == target_id))

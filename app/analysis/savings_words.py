@@ -177,7 +177,10 @@ def ranking(story: Story) -> tuple[str, str]:
     """A headline, and what qualifies it."""
     rows = [row for row in story.comparison.rows if row.cost is not None]
     if not rows:
-        return "No model here can be priced", "Enter a model’s prices in its target’s settings."
+        return (
+            "No model here can be priced",
+            "To set a price, right-click its bar on the Design page.",
+        )
     first = rows[0]
     cost = first.dollars(first.cost)
     if len(rows) == 1:

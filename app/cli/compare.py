@@ -1,12 +1,12 @@
 """cachewright compare: the monthly bill on each target."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cachewright.app.analysis.opening import open_layout, tell
 from cachewright.app.cli.output import JsonFlag, print_json, print_table, terminal_progress
 from cachewright.app.cli.targets import FileArgument, ModelsOption, with_models
 from cachewright.app.core.errors import UserError
@@ -45,7 +45,6 @@ def command(
     """Price a month of the layout's traffic on each target, cheapest first."""
     from cachewright.app.analysis.compare import compare
     from cachewright.app.analysis.compare_charts import rank_lifetimes
-    from cachewright.app.analysis.opening import open_layout
     from cachewright.app.analysis.optimizing import best_settings
 
     with terminal_progress():
@@ -54,8 +53,7 @@ def command(
         comparison, best = compare(layout), best_settings(layout)
         ranked = [row for row in comparison.rows if row.bill and (lifetimes or arrivals)]
         rankings = {row.target.id: rank_lifetimes(layout, row.target.id) for row in ranked}
-    if comparison.assumed:
-        print(f"{comparison.assumed} Set it with --calls-per-day or --preset.", file=sys.stderr)
+    tell_assumed(comparison.assumed)
     if as_json:
         for target in layout.targets:
             row = comparison.row(target.id)
@@ -84,15 +82,15 @@ def with_traffic(
     *,
     batch: bool,
 ) -> Layout:
-    from cachewright.app.analysis.compare import traffic_of
+    from cachewright.app.analysis.compare import traffic_to_edit
     from cachewright.app.traffic.arrivals_file import read_arrivals_file
 
     if preset and preset not in PRESETS:
         raise UserError(f"There is no preset “{preset}”. Use one of {', '.join(PRESETS)}.")
     if not (preset or arrivals or batch) and calls_per_day is None:
         return layout
-    traffic, assumed = (PRESETS[preset], None) if preset else traffic_of(layout)
-    traffic = replace(traffic, batch=batch or traffic.batch, volume_known=not assumed)
+    traffic = PRESETS[preset] if preset else traffic_to_edit(layout)
+    traffic = replace(traffic, batch=batch or traffic.batch)
     if arrivals:
         traffic = traffic.with_arrivals(read_arrivals_file(arrivals))
     if calls_per_day is not None:
@@ -101,6 +99,11 @@ def with_traffic(
         except ValueError as error:
             raise UserError(f"{error}.".replace("calls_per_day", "--calls-per-day")) from error
     return replace(layout, traffic=traffic)
+
+
+def tell_assumed(assumed: str | None) -> None:
+    if assumed:
+        tell(f"{assumed} Set it with --calls-per-day or --preset.")
 
 
 def _record(

@@ -1,17 +1,18 @@
 """cachewright optimize: the cheapest layout, and the changes that lead to it."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cachewright.app.analysis.opening import open_layout, tell
 from cachewright.app.cli.compare import (
     ArrivalsOption,
     BatchFlag,
     PresetOption,
     VolumeOption,
+    tell_assumed,
     with_traffic,
 )
 from cachewright.app.cli.output import JsonFlag, print_json, print_table, terminal_progress
@@ -35,7 +36,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Find the cheapest order of blocks for the first target, then each target's best setting."""
-    from cachewright.app.analysis.opening import open_layout
+
     from cachewright.app.analysis.optimizing import optimize
     from cachewright.app.layout.file import write_layout
 
@@ -46,10 +47,8 @@ def command(
         optimized = optimize(layout, [target.id for target in chosen])
     if output:
         write_layout(optimized.layout, output)
-    if optimized.assumed:
-        print(f"{optimized.assumed} Set it with --calls-per-day or --preset.", file=sys.stderr)
-    for note in optimized.notes:
-        print(note, file=sys.stderr)
+    tell_assumed(optimized.assumed)
+    tell(*optimized.notes)
     if not as_json:
         _print(optimized.targets)
         return

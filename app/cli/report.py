@@ -1,12 +1,11 @@
 """cachewright report: the savings, for someone who will not open the layout."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cachewright.app.analysis.opening import names_layout, open_layout
+from cachewright.app.analysis.opening import names_layout, open_layout, tell
 from cachewright.app.analysis.savings_report import Report, form_of
 from cachewright.app.cli.compare import (
     ArrivalsOption,
@@ -48,6 +47,5 @@ def command(
         layout = with_models(open_layout(file), model)
         layout = with_traffic(layout, preset, calls_per_day, arrivals, batch=batch)
         story = context.obj(Report(layout, title, prompt_text=prompt_text), output)
-    for caution in words.cautions(story):
-        print(printable(caution), file=sys.stderr)
+    tell(*words.cautions(story))
     print(printable(f"{words.headline(story.outlook)}. Wrote {output}."))

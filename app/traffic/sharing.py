@@ -15,7 +15,6 @@ from cachewright.app.layout.variables import Changes, Rate
 from cachewright.app.traffic.shapes import CACHE_KEY, Shape
 from cachewright.app.traffic.template import Template
 
-WITH_MARKERS = (Mechanism.ANTHROPIC, Mechanism.OPENAI_BREAKPOINTS)
 KEEP_WARM_AT = 0.9  # of the time that a read keeps an entry alive
 
 
@@ -108,7 +107,8 @@ def _entries(
             points += [(opening - 1, Lifetime.SHORT)] if opening else []
         long_end = max((at for at, lifetime in points if lifetime is Lifetime.LONG), default=-1)
         points = [(at, Lifetime.LONG if at <= long_end else Lifetime.SHORT) for at, _ in points]
-    elif mechanism not in (*WITH_MARKERS, Mechanism.GEMINI_EXPLICIT):  # any start can be read
+    elif not mechanism.takes_markers and mechanism is not Mechanism.GEMINI_EXPLICIT:
+        # Any start can be read.
         rates, private = _shared_rates(shape)
         ends = [at - 1 for at in (*(at for at, _ in rates), private) if at]
         points = [(at, shape.prefix.automatic or Lifetime.SHORT) for at in ends]
@@ -142,7 +142,7 @@ def warming_end(
     template: Template, assumptions: Assumptions, *, shared_by_all: bool
 ) -> PlacedBreakpoint | None:
     """The last breakpoint that a keep-warm call (shared by all) or a pre-warm call can reach."""
-    if template.route.mechanism not in WITH_MARKERS:
+    if not template.route.mechanism.takes_markers:
         return None
     shape = template.shape(0)
     reached = [

@@ -1,6 +1,6 @@
 """A box for a number, which shows only the digits that matter."""
 
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox
 
@@ -21,9 +21,8 @@ class NumberBox(QDoubleSpinBox):
     def show_value(self, value: float) -> None:
         """Without a signal."""
         if value != self.value():
-            self.blockSignals(True)
-            self.setValue(value)
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.setValue(value)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling past it must not change it."""

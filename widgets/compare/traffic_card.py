@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QWidget
 
-from cachewright.app.analysis.compare import traffic_of
+from cachewright.app.analysis.compare import traffic_of, traffic_to_edit
 from cachewright.app.core.wording import plural
 from cachewright.app.layout.document import Trim
 from cachewright.app.layout.edits import update_block
@@ -140,9 +140,8 @@ class TrafficCard(Card):
         self._window.setEnabled(chat is not None and chat.trim is not Trim.APPEND)
         self._window.show_value(chat.window if chat else 1)
         self._batch.setChecked(traffic.batch)
-        self._volume.blockSignals(True)
-        self._volume.setValue(round(math.log10(traffic.calls_per_day) * _STEPS_PER_TENFOLD))
-        self._volume.blockSignals(False)
+        with QSignalBlocker(self._volume):
+            self._volume.setValue(round(math.log10(traffic.calls_per_day) * _STEPS_PER_TENFOLD))
         recorded = traffic.arrivals
         has_starts = bool(recorded and recorded.has_starts)
         replaced = ["turns", "gap_seconds"] * bool(recorded)
@@ -156,10 +155,10 @@ class TrafficCard(Card):
             self._recorded.setText(f"{plural(recorded.calls, 'call')} from {recorded.name}")
 
     def _change(self, **fields: Any) -> None:
-        """Changing another control does not make an assumed volume the user's."""
-        traffic, assumed = traffic_of(layout := self._session.layout)
-        known = "calls_per_day" in fields or not assumed
-        changed = replace(layout, traffic=replace(traffic, volume_known=known, **fields))
+        traffic = traffic_to_edit(layout := self._session.layout)
+        if "calls_per_day" in fields:
+            traffic = replace(traffic, volume_known=True)
+        changed = replace(layout, traffic=replace(traffic, **fields))
         self._session.apply("Change traffic", changed, coalesce=("traffic", *fields))
 
     def _set_number(self, field: str, value: float) -> None:
@@ -188,8 +187,7 @@ class TrafficCard(Card):
             )
 
     def _use_arrivals(self, arrivals: Arrivals) -> None:
-        traffic, assumed = traffic_of(self._session.layout)
-        traffic = replace(traffic, volume_known=not assumed).with_arrivals(arrivals)
+        traffic = traffic_to_edit(self._session.layout).with_arrivals(arrivals)
         self._session.edit("Load arrival times", replace, traffic=traffic)
 
     def drop_arrivals(self) -> None:
