@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -24,9 +23,18 @@ from cachewright.widgets.compare.menu import ORDERS
 from cachewright.widgets.compare.optimizer_card import OptimizerCard
 from cachewright.widgets.compare.ranking import Ranking
 from cachewright.widgets.compare.traffic_card import TrafficCard
-from cachewright.widgets.models.picker import pick_targets
-from cachewright.widgets.models.target_dialog import edit_target
-from cachewright.widgets.parts.basics import Card, button, column, icon_button, label, restyle, row
+from cachewright.widgets.models.picker import add_targets
+from cachewright.widgets.models.target_dialog import change_target
+from cachewright.widgets.parts.basics import (
+    Card,
+    button,
+    column,
+    icon_button,
+    label,
+    row,
+    say_or_hide,
+    set_context_menu,
+)
 from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
@@ -52,7 +60,8 @@ class Board(QWidget):
         self._order = Switch(ORDERS, "Rank")
         self._order.chosen.connect(self.rank)
         card.header.insertWidget(1, self._order)
-        copy, add = button("Copy", self.copy, "link"), button("Add models…", self._add, "link")
+        copy = button("Copy", self.copy, "link")
+        add = button("Add models…", lambda: add_targets(self, session), "link")
         for control in (self._pin, copy, add, more):
             card.header.addWidget(control)
         card.body.addWidget(self.ranking, 1)
@@ -68,10 +77,7 @@ class Board(QWidget):
         menu = QMenu(self)
         menu.addActions(of_a_model)
         more.setMenu(menu)
-        self.ranking.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.ranking.customContextMenuRequested.connect(
-            lambda at: menu.popup(self.ranking.viewport().mapToGlobal(at))
-        )
+        set_context_menu(self.ranking, menu)
         self.ranking.opened.connect(self.explain)
         self.ranking.copied.connect(self.copy)
         self.ranking.chosen.connect(self._follow_selection)
@@ -139,11 +145,8 @@ class Board(QWidget):
         if layout.traffic and layout.traffic.measured != comparison.traffic.measured:
             notes.append("A hit rate that was measured before the last edits is no longer used.")
         warning = " ".join(filter(None, notes))
-        self._note.setText(
-            warning or "Predicted for the whole bill. Click a figure for its arithmetic."
-        )
-        self._note.show()
-        restyle(self._note, tone="warning" if warning else "")
+        usual = "Predicted for the whole bill. Click a figure for its arithmetic."
+        say_or_hide(self._note, warning or usual, "warning" if warning else "")
         self._follow_selection()
         run = partial(self._session.jobs.run, on_error=self.optimizer.fail, delay_ms=_SETTLE_MS)
         show = partial(self.optimizer.show_result, comparison.row(primary).gain)
@@ -194,9 +197,8 @@ class Board(QWidget):
             run_dialog(MeasuredDialog(self, self._session, selected))
 
     def edit_target(self) -> None:
-        selected = self.selected
-        if selected and (target := edit_target(self, self._session, selected.target)):
-            self._session.edit("Change target", edits.update_target, selected.target.id, target)
+        if selected := self.selected:
+            change_target(self, self._session, selected.target)
 
     def make_primary(self) -> None:
         if selected := self.selected:
@@ -205,12 +207,6 @@ class Board(QWidget):
     def remove_target(self) -> None:
         if selected := self.selected:
             self._session.edit("Remove target", edits.remove_target, selected.target.id)
-
-    def _add(self) -> None:
-        targets, layout = pick_targets(self, self._session), self._session.layout
-        for target in targets:
-            layout = edits.add_target(layout, target)
-        self._session.apply("Add models", layout)
 
     def _pin_baseline(self) -> None:
         self._session.edit("Pin baseline", edits.pin_baseline)

@@ -5,14 +5,14 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from cachewright.app.analysis.compare import Comparison, Row
 from cachewright.app.analysis.compare_charts import cost_by_rate, rank_lifetimes, timeline
-from cachewright.widgets.compare.menu import CHARTS, PICTURES
-from cachewright.widgets.parts.basics import Card, icon_button, label
-from cachewright.widgets.parts.pictures import copy_picture, save_picture
+from cachewright.widgets.compare.menu import CHARTS
+from cachewright.widgets.parts.basics import Card, centered, icon_button, label
+from cachewright.widgets.parts.pictures import PICTURES, take_picture
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
 
@@ -42,8 +42,7 @@ class ChartCard(Card):
             menu.addAction(title, partial(self.picture, kind))
         more.setMenu(menu)
         self.header.addWidget(more)
-        self._message = label(kind="muted", wrap=True)
-        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._message = centered(label(kind="muted", wrap=True))
         self._caption = label(kind="small", wrap=True)
         self.body.addWidget(self._message, 1)
         self.body.addWidget(self._caption)
@@ -128,11 +127,8 @@ class ChartCard(Card):
         self.chart.show()
 
     def picture(self, kind: str | None) -> None:
-        """Saves that kind of file, or with none, copies it."""
-        if self.chart and self._drawn and kind:
-            save_picture(self.chart, name="chart", kind=kind)
-        elif self.chart and self._drawn:
-            copy_picture(self.chart)
+        if self.chart and self._drawn:
+            take_picture(self.chart, "chart", kind)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

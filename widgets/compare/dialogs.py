@@ -11,7 +11,16 @@ from cachewright.app.analysis.compare_arithmetic import Arithmetic
 from cachewright.app.core.assumptions import ASSUMED, Assumptions
 from cachewright.widgets.compare.number_box import NumberBox
 from cachewright.widgets.models.forms import FormDialog
-from cachewright.widgets.parts.basics import STRETCH, button, column, frame, label, row, scrolling
+from cachewright.widgets.parts.basics import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    label,
+    row,
+    scrolling,
+    selectable,
+)
 from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.session import Session
 
@@ -44,8 +53,7 @@ def _sum(arithmetic: Arithmetic) -> QWidget:
             grid.addWidget(frame("rule"), grid.rowCount(), 0, 1, 3)
         at, kind = grid.rowCount(), "strong" if last else ""
         for place, words in enumerate(line):
-            text = label(words, "muted" if place == 1 else kind)
-            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            text = selectable(label(words, "muted" if place == 1 else kind))
             side = Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft
             grid.addWidget(text, at, place, side)
     notes = (label(note, "small", wrap=True) for note in arithmetic.notes)

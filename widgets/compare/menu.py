@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from cachewright.app.layout.traffic import PRESET_NAMES
+from cachewright.widgets.parts.pictures import PICTURES
 
 if TYPE_CHECKING:
     from cachewright.widgets.compare.board import Board
@@ -13,7 +14,6 @@ T = TypeVar("T")
 
 ORDERS = ("Ranked as designed", "Ranked at best setting")
 CHARTS = ("Cost breakdown", "Cost by call rate", "Timeline", "Lifetimes")
-PICTURES = {"Copy as picture": None, "Save as PNG…": "png", "Save as SVG…": "svg"}
 OF_A_MODEL = "Analyze/Selected model"
 
 

@@ -4,13 +4,12 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from cachewright.widgets.actions import Action
 from cachewright.widgets.compare.menu import COMMANDS, OF_A_MODEL, Command
-from cachewright.widgets.parts.basics import column, label
+from cachewright.widgets.parts.basics import centered, column, label
 from cachewright.widgets.session import Session
 
 if TYPE_CHECKING:
@@ -22,8 +21,7 @@ class ComparePage(QWidget):
         super().__init__()
         self._session = session
         self.board: Board | None = None
-        self._waiting = label("Pricing the models…", "muted")
-        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._waiting = centered(label("Pricing the models…", "muted"))
         self._content = column(self._waiting)
         self.setLayout(self._content)
         self._early: list[Command] = []  # chosen while the board was loading

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu
 
 from cachewright.app.analysis.map_rows import View
 from cachewright.app.core.target import Target
@@ -27,7 +27,7 @@ from cachewright.widgets.parts.basics import (
     set_context_menu,
     tip,
 )
-from cachewright.widgets.parts.pictures import copy_picture, save_picture
+from cachewright.widgets.parts.pictures import take_picture
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
 
@@ -121,9 +121,9 @@ class MapCard(Card):
                 change("Make primary", edits.make_primary),
                 change("Remove target", edits.remove_target),
                 command("Show its request body", lambda: self._on_target(self.body_requested.emit)),
-                command("Copy map as picture", lambda: self._picture(copy_picture), True),
-                command("Save map as PNG…", lambda: self._save("png")),
-                command("Save map as SVG…", lambda: self._save("svg")),
+                command("Copy map as picture", lambda: self._picture(None), True),
+                command("Save map as PNG…", lambda: self._picture("png")),
+                command("Save map as SVG…", lambda: self._picture("svg")),
                 Action("Target", "Get Gemini's vocabulary…", self._get_vocabulary, separated=True),
                 Action("Target", "Your models and endpoints…", self._edit_own_models),
             ]
@@ -174,11 +174,8 @@ class MapCard(Card):
 
         edit_own_models(self, self._session)
 
-    def _picture(self, use: Callable[[QWidget], object]) -> None:
+    def _picture(self, kind: str | None) -> None:
         whole = MapView(titled=True)
         whole.show_map(self._live.map)
         whole.resize(1_280, whole.minimumHeight() + 12)
-        use(whole)
-
-    def _save(self, kind: str) -> None:
-        self._picture(lambda whole: save_picture(whole, "cache-map", kind))
+        take_picture(whole, "cache-map", kind)

@@ -1,5 +1,6 @@
 """Any chart or map as a picture for slides."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint
@@ -11,6 +12,7 @@ from cachewright.widgets.parts.basics import set_context_menu
 from cachewright.widgets.parts.dialogs import choose_destination
 from cachewright.widgets.theme import colors
 
+PICTURES = {"Copy as picture": None, "Save as PNG…": "png", "Save as SVG…": "svg"}
 _SCALE = 2
 
 
@@ -47,20 +49,19 @@ def write_picture(widget: QWidget, path: Path) -> None:
     write_atomically(path, bytes(buffer.data().data()))
 
 
-def copy_picture(widget: QWidget) -> None:
-    QGuiApplication.clipboard().setImage(picture(widget))
-
-
-def save_picture(widget: QWidget, name: str, kind: str = "png") -> None:
+def take_picture(widget: QWidget, name: str, kind: str | None) -> None:
+    """Saves that kind of file, or with none, copies it."""
+    if kind is None:
+        QGuiApplication.clipboard().setImage(picture(widget))
+        return
     title = f"Save as {kind.upper()}"
     if path := choose_destination(widget, title, f"{name}.{kind}", f"{kind.upper()} (*.{kind})"):
         write_picture(widget, path)
 
 
 def add_picture_actions(menu: QMenu, widget: QWidget, name: str) -> None:
-    menu.addAction("Copy as picture", lambda: copy_picture(widget))
-    menu.addAction("Save as PNG…", lambda: save_picture(widget, name, "png"))
-    menu.addAction("Save as SVG…", lambda: save_picture(widget, name, "svg"))
+    for title, kind in PICTURES.items():
+        menu.addAction(title, partial(take_picture, widget, name, kind))
 
 
 def offer_picture_menu(widget: QWidget, name: str) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from cachewright.widgets.parts.basics import column, label
+from cachewright.widgets.parts.basics import centered, column, label
 from cachewright.widgets.session import Session
 
 if TYPE_CHECKING:
@@ -19,8 +19,7 @@ class PresentPage(QWidget):
         super().__init__()
         self._session = session
         self.stage: Stage | None = None
-        self._waiting = label("", "figure")
-        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._waiting = centered(label("", "figure"))
         self._content = column(self._waiting)
         self.setLayout(self._content)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

@@ -185,12 +185,10 @@ class Stage(QWidget):
     def _pop_up(self, menu: QMenu) -> None:
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         focused = self.focusWidget()
-        by_key = focused is not None and focused is not self
-        menu.popup(
-            focused.mapToGlobal(focused.rect().center())
-            if focused and by_key
-            else self.cursor().pos()
-        )
+        if focused and focused is not self:  # a button, reached by keyboard
+            menu.popup(focused.mapToGlobal(focused.rect().center()))
+        else:
+            menu.popup(self.cursor().pos())
 
     def _choose_model(self, target_id: str) -> None:
         self._target_id = target_id

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from cachewright.app.analysis.savings_report import FORMS, Report
-from cachewright.widgets.parts.basics import STRETCH, button, column, label, row
-from cachewright.widgets.parts.dialogs import choose_destination, run_dialog
+from cachewright.widgets.parts.basics import label
+from cachewright.widgets.parts.dialogs import choose_destination, run_dialog, titled_dialog
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
 
@@ -24,9 +24,7 @@ def save_report(parent: QWidget, session: Session, target_id: str | None = None)
     if not layout.targets:
         session.warn("There is no model to price the prompt on. Add a target first.")
         return
-    dialog = QDialog(parent)
-    dialog.setWindowTitle("Save report")
-    dialog.setFixedWidth(540)
+
     title = QLineEdit(layout.title)
     model = QComboBox()
     model.setMinimumContentsLength(20)
@@ -44,11 +42,9 @@ def save_report(parent: QWidget, session: Session, target_id: str | None = None)
         "It shows what your changes since the baseline save. If there are none, it shows what the"
         " optimizer’s would save."
     )
-    save = button("Save…", dialog.accept, "primary")
-    buttons = row(STRETCH, button("Cancel", dialog.reject), save)
-    heading = label("Save report", "title"), label(about, "muted", wrap=True)
-    dialog.setLayout(column(*heading, fields, buttons, spacing=14, margin=20))
-    save.setDefault(True)
+    note = label(about, "muted", wrap=True)
+    dialog = titled_dialog(parent, "Save report", note, fields, accept="Save…")
+    dialog.setFixedSize(540, dialog.heightForWidth(540))
     if not run_dialog(dialog):
         return
     report = Report(layout, title.text().strip(), model.currentText(), prompt_text.isChecked())

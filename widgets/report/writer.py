@@ -107,9 +107,8 @@ def _svg(name: str, chart: _Chart) -> str:
     with QPainter(svg) as painter:
         chart.draw(painter)
     drawing = bytes(buffer.data().data()).decode().partition("<defs>")[2]
-    drawing = re.sub(
-        r"<g [^<>]*>\s*</g>\s*", "", drawing
-    )  # Qt opens a group for each change of pen
+    # Qt opens a group for each change of pen.
+    drawing = re.sub(r"<g [^<>]*>\s*</g>\s*", "", drawing)
     return f'<svg id="{name}" viewBox="0 0 {_CHART_WIDTH} {chart.height}"><defs>{drawing}'
 
 
