@@ -104,12 +104,12 @@ class Count:
 
 
 def our_counts(layout: Layout) -> list[Count]:
-    from cachewright.app.analysis.engine import routes_of, shared_counter
+    from cachewright.app.analysis.engine import shared_counter, usable_routes
     from cachewright.app.wire.compile import prefix_of
     from cachewright.app.wire.render import render
 
     counts = []
-    for route in routes_of(layout):
+    for route in usable_routes(layout.targets):
         try:
             rendered = render(layout, route)
             prefix = prefix_of(rendered, route, shared_counter())
@@ -138,9 +138,10 @@ def verify_count(count: Count, grants: Grants) -> Count:
 
 def all_cache_objects(targets: tuple[Target, ...], grants: Grants) -> list[CacheObject]:
     """Ours, and every other one at the Gemini endpoints of these targets."""
+    from cachewright.app.analysis.engine import usable_routes
     from cachewright.app.calls.cache_objects import listed
 
-    routes = [r for r in load_catalog().routes(targets) if r.api is Api.GENERATE_CONTENT]
+    routes = [r for r in usable_routes(targets) if r.api is Api.GENERATE_CONTENT]
     if not routes:
         raise UserError("Add a Gemini target first, to say which account to look in.")
     addresses = {address.place: address for address in map(address_for, routes)}

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from cachewright.app.analysis.engine import try_routes, usable_routes
-from cachewright.app.analysis.experiment_setup import reach_of_endpoints
+from cachewright.app.analysis.experiment_setup import our_counts, reach_of_endpoints
 from cachewright.app.analysis.exporting import export
 from cachewright.app.calls.keys import Grants
 from cachewright.app.core.errors import UserError
@@ -34,3 +34,8 @@ def test_export_tells_two_spellings_of_a_model_apart():
     targets = Target("claude-haiku-4-5"), Target("claude-haiku-4-5-20251001")
     layout = replace(read_example("support-bot"), targets=targets)
     assert export(layout, targets[0], Format.JSON).labels == tuple(t.id for t in targets)
+
+
+def test_counts_can_be_verified_beside_a_broken_target():
+    layout = replace(read_example("support-bot"), targets=(BROKEN, SOUND))
+    assert [count.route.target for count in our_counts(layout) if count.ours] == [SOUND]
