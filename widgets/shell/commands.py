@@ -114,6 +114,7 @@ def add_commands(window: "Window") -> None:
                 dialog("testing.keys_dialog", "edit_keys"),
                 separated=True,
             ),
+            Action("Run", "Test history", lambda: window.page("test").show_history(), page="test"),
             Action("Run", "Gemini caches…", dialog("testing.caches_dialog", "show_caches")),
             *(
                 Action("View", name.capitalize(), partial(window.show_page, name), f"Ctrl+{number}")

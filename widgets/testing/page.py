@@ -69,12 +69,8 @@ class TestPage(QWidget):
         self.caller.stopped.connect(self._stopped)
         session.changed.connect(self._follow_layout)
         session.document_changed.connect(self._forget_run)
-        session.actions.add(
-            [
-                Action("Run", "Cancel test calls", self.cancel, "Ctrl+.", lambda: self._running),
-                Action("Run", "Test history", lambda: self._show_tab(_HISTORY), page="test"),
-            ]
-        )
+        cancel = Action("Run", "Cancel test calls", self.cancel, "Ctrl+.", lambda: self._running)
+        session.actions.add([cancel])
         self._describe()
 
     @property
@@ -94,6 +90,9 @@ class TestPage(QWidget):
         if self._running:
             self.caller.cancel()
             self._describe()
+
+    def show_history(self) -> None:
+        self._show_tab(_HISTORY)
 
     # The dialogs load when first opened, so that the page itself comes up at once.
     def _edit_keys(self) -> None:
