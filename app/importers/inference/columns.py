@@ -69,6 +69,7 @@ class Merger:
     def __init__(self) -> None:
         self.variables: list[Variable] = []
         self.notes: list[str] = []
+        self.smoothed: list[str] = []
         self._names: dict[tuple[tuple[int, str], ...], str] = {}
 
     def blocks(self, rows: Sequence[Row]) -> list[Block]:
@@ -103,7 +104,7 @@ class Merger:
             return replace(first, text=self._text(texts, traces, first))
         words = _sorted_words(texts[0])
         if all(_sorted_words(text) == words for text in set(texts)) and first.kind is Kind.TOOLS:
-            self.notes.append(
+            self.smoothed.append(
                 "Tools or their keys come in a different order each time. The layout has one order."
             )
             return first
@@ -118,7 +119,7 @@ class Merger:
             return self._spelled(template, traces, block, name)
         if block.role is Role.SYSTEM and (alike := with_one_line_end(texts)) != texts:
             texts = alike
-            self.notes.append("Line ends change between requests. The layout has one kind.")
+            self.smoothed.append("Line ends change between requests. The layout has one kind.")
         template = template_of(texts)
         pieces, spans = template
         free = len(spans) == 1 and sum(" " in value for value in spans[0]) * 2 > len(texts)

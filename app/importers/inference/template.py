@@ -50,11 +50,12 @@ def infer_layout(
         layout = replace(layout, title=_UNTITLED)
     settings = _settings(layout.settings, [each.settings for each in layouts], traces, merger)
     traffic, about_traffic = traffic_of(group.traces, group.output_tokens)
-    notes = [*merger.notes, about_traffic]
     if len(group.models) > 1:
-        notes.append(
+        merger.smoothed.append(
             f"The model changes between requests; the layout uses the commonest, {target.model}."
         )
+    layout = replace(layout, smoothed=tuple(dict.fromkeys(merger.smoothed)))
+    notes = [*layout.smoothed, *merger.notes, about_traffic]
     if any(variable.guessed for variable in merger.variables):
         notes.append(
             f"With fewer than {FEW_REQUESTS} requests, how often each variable changes is a guess."
@@ -84,7 +85,7 @@ def _settings(
 ) -> Settings:
     for name, words in _HELD_CONSTANT.items():
         if len({getattr(settings, name) for settings in seen}) > 1:
-            merger.notes.append(
+            merger.smoothed.append(
                 f"The {words} setting changes between requests, which can empty the cache. "
                 "The layout holds it constant."
             )
