@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from cachewright.app.cli.window import COMMANDS, read_request
 from cachewright.app.core.errors import UserError
+from cachewright.app.core.wording import printable
 
 if TYPE_CHECKING:
     from cachewright.app.analysis.savings import Story
@@ -56,5 +57,5 @@ def main(arguments: list[str] | None = None) -> None:
         else:
             sys.exit(_open_window(arguments))
     except UserError as error:
-        print(f"cachewright: {error}", file=sys.stderr)
+        print(printable(f"cachewright: {error}"), file=sys.stderr)
         sys.exit(2)

@@ -143,6 +143,15 @@ def with_hit_rate(layout: Layout, target_id: str, measured: float | None) -> Lay
     return replace(layout, traffic=traffic)
 
 
+def smoothing_caution(layout: Layout) -> str:
+    if not layout.smoothed:
+        return ""
+    return (
+        "The imported requests had a fault that this layout lacks, so they may cost more than "
+        f"shown. {layout.smoothed[0]}"
+    )
+
+
 def compare(layout: Layout) -> Comparison:
     traffic, assumed = traffic_of(layout)
     rows = []

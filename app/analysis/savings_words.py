@@ -3,6 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
+from cachewright.app.analysis.compare import smoothing_caution
 from cachewright.app.analysis.compare_arithmetic import describe
 from cachewright.app.analysis.savings import HITS_IN_LOW_CASE, MONTHS, Outlook, Saving, Story
 from cachewright.app.analysis.savings_proof import Proof
@@ -37,7 +38,7 @@ def headline(outlook: Outlook) -> str:
     if gain and gain.sign > 0:
         return f"The change saves {dollars(gain.expected)} a month"
     if saving.sign > 0:
-        return f"Caching {'already ' * bool(gain)}saves {dollars(saving.expected)} a month"
+        return f"With this layout, caching saves {dollars(saving.expected)} a month"
     return "Caching does not pay for this layout"
 
 
@@ -140,6 +141,7 @@ def basis(story: Story) -> str:
 
 def cautions(story: Story) -> list[str]:
     row, said = story.outlook.row, [story.comparison.assumed or ""]
+    said.append(smoothing_caution(story.layout))
     if story.outlook.today is None and row.cost is not None:
         said.append("Today’s layout cannot be priced on this model, which may refuse it.")
     if row.baseline and row.bill and row.baseline.measured and not row.bill.measured:

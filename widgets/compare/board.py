@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QGuiApplication, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
-from cachewright.app.analysis.compare import Comparison, Row, compare
+from cachewright.app.analysis.compare import Comparison, Row, compare, smoothing_caution
 from cachewright.app.analysis.compare_table import Column, spreadsheet_text, workings
 from cachewright.app.analysis.optimizing import (
     Optimized,
@@ -141,6 +141,7 @@ class Board(QWidget):
         self._stale, self.comparison = False, comparison
         self.ranking.show_rows(comparison.rows, None, primary := layout.targets[0].id)
         notes = [comparison.assumed and f"{comparison.assumed} Set your own under Traffic."]
+        notes.append(smoothing_caution(layout))
         notes += [f"{each.label}: {each.problem}" for each in comparison.rows if each.problem][:2]
         if layout.traffic and layout.traffic.measured != comparison.traffic.measured:
             notes.append("A hit rate that was measured before the last edits is no longer used.")

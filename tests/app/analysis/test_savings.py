@@ -1,9 +1,11 @@
+import json
 from dataclasses import replace
 
 import pytest
 
 from cachewright.app.analysis import savings_words as words
 from cachewright.app.analysis.compare import compare
+from cachewright.app.analysis.importing import import_source
 from cachewright.app.analysis.optimizing import optimize
 from cachewright.app.analysis.savings import savings_story, total, what_if
 from cachewright.app.analysis.savings_changes import changes_between
@@ -77,7 +79,7 @@ def test_a_baseline_that_is_refused_has_no_bill():
         replace(fixed(), baseline=replace(wasteful(), blocks=(*marked, fixed().blocks[-1])))
     )
     assert story.outlook.today is None
-    assert words.headline(story.outlook).startswith("Caching saves")
+    assert words.headline(story.outlook).startswith("With this layout, caching saves")
     assert "cannot be priced" in words.cautions(story)[0]
 
 
@@ -141,3 +143,20 @@ def test_the_low_case_never_saves_more_than_the_expected_one():
 def test_a_measured_today_against_a_predicted_after_is_cautioned():
     layout = replace(wasteful(), traffic=wasteful().traffic.with_measured(SONNET, 0.2))
     assert "measured hit rate of 20%" in words.cautions(savings_story(layout))[0]
+
+
+def test_a_fault_that_the_import_smoothed_away_is_a_caution():
+    log = b"\n".join(
+        json.dumps(
+            {
+                "model": SONNET,
+                "tool_choice": {"type": choice},
+                "tools": [{"name": "search", "input_schema": {"type": "object"}}],
+                "system": "Answer from the handbook. " * 300,
+                "messages": [{"role": "user", "content": f"Where is order {number}?"}],
+            }
+        ).encode()
+        for number, choice in enumerate(("auto", "none", "auto"))
+    )
+    story = savings_story(import_source(log, "log").candidates[0].layout)
+    assert any("may cost more than shown" in caution for caution in words.cautions(story))
