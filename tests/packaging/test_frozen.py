@@ -58,6 +58,21 @@ def press(window_title, *keys):
     return not subprocess.run([*search, "windowfocus", "--sync", "key", *keys]).returncode
 
 
+def send_by_keyboard(server):
+    """Tab reaches Send only once the keys have been looked up, so this may take another try."""
+    until(lambda: press("Cachewright$", "ctrl+Return"))
+    until(lambda: press("^Send test calls", "shift"))
+    time.sleep(4)
+    press("^Send test calls", "Tab", "space")
+    for _ in range(100):
+        if server.calls:
+            return True
+        time.sleep(0.2)
+    for dialog in ("^Keys", "^Send test calls"):
+        press(dialog, "Escape")
+    return False
+
+
 def stored_counts(user_folder):
     for store in user_folder.glob("cache/counts*.sqlite"):
         with closing(sqlite3.connect(store)) as database:
@@ -82,9 +97,7 @@ def test_the_window_counts_in_its_worker_and_sends(display, tmp_path, user_folde
         write_layout(replace(read_example("support-bot"), targets=targets), path)
         with running(PROGRAM, path) as window:
             until(lambda: stored_counts(user_folder))  # the window itself loads no tokenizer
-            until(lambda: press("Cachewright$", "ctrl+Return"))
-            # Focus starts on Cancel. Tab reaches Send once it is enabled; Return does not cancel.
-            until(lambda: server.calls or (press("^Send .* calls", "Tab", "Return") and False))
+            until(lambda: send_by_keyboard(server))
             until(lambda: {call.api for call in server.calls} == set(MODELS))
             assert window.poll() is None
     assert not (user_folder / "errors.log").exists()
