@@ -20,7 +20,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.progress import Cancelled, Listener, listening
 
 _PROGRESS_SECONDS = 0.1
-_NICENESS = 5  # the window comes first when cores are few
+_NICENESS = 10  # the window comes first when cores are few
 _SPAWN = multiprocessing.get_context("spawn")
 
 
@@ -34,8 +34,6 @@ class JobCrashed(Exception):
 
 def _serve(connection: Connection, cancelled: c_bool, preload: str | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's spare threads would only spin
     if preload:
         gc.disable()
@@ -83,6 +81,9 @@ class Worker:
         process = _SPAWN.Process(target=_serve, args=arguments, daemon=True)
         process.start()
         theirs.close()
+        if sys.platform != "win32" and process.pid:
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + _NICENESS)
         self._process = process
 
     def run(

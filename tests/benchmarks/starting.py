@@ -69,6 +69,7 @@ window.shut_down()
 
 
 def seconds(*command):
+    time.sleep(0.5)  # until the workers of the run before have gone
     return seconds_for(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
 
 
