@@ -83,6 +83,7 @@ def until_exact(window):
     while window.session.live.busy:
         loop.exec()
     live.updated.disconnect(loop.quit)
+    QApplication.sendPostedEvents()  # paints the exact counts now, not as part of the next key
 
 
 def typing_times(window, layout):
