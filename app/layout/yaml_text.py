@@ -13,16 +13,11 @@ NESTING_LIMIT = 20
 
 # Text that a literal block would alter or hide is stored as {lines: [one quoted string a line]}.
 _LINES = "lines"
-_NOT_LITERAL = re.compile(
-    "[^\n\x20-\x7e\xa1-\u1fff\u2010-\u2027\u2030-\u205e\u2070-\ud7ff]| \n| $|\\A\\s|\n\n\\Z"
-)
+_UNUSUAL = re.compile("[^\n\x20-\x7e\xa1-\u1fff\u2010-\u2027\u2030-\u205e\u2070-\ud7ff]")
+_TEXT, _LIST, _MAP = (f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map"))
 _LINE = re.compile("[^\n]*\n|[^\n]+")
 _NULLS = frozenset({"", "~", "null"})
 _NO_WRAPPING = 2**30
-
-
-class _Quoted(str):
-    __slots__ = ()
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -30,23 +25,28 @@ class _Dumper(yaml.CSafeDumper):
         return True
 
 
+def _fits_a_literal(text: str) -> bool:
+    blank_edge = text[:1].isspace() or text.endswith((" ", "\n\n")) or " \n" in text
+    return not blank_edge and not _UNUSUAL.search(text)
+
+
 def _represent_text(dumper: _Dumper, text: str) -> yaml.Node:
-    if not _NOT_LITERAL.search(text):
-        return dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
-    lines = [_Quoted(line) for line in _LINE.findall(text)]
-    return dumper.represent_data({_LINES: lines} if len(lines) > 1 else lines[0])
+    if _fits_a_literal(text):
+        return yaml.ScalarNode(_TEXT, text, style="|" if "\n" in text else None)
+    lines = [yaml.ScalarNode(_TEXT, line, style='"') for line in _LINE.findall(text)]
+    if len(lines) == 1:
+        return lines[0]
+    listed = yaml.ScalarNode(_TEXT, _LINES), yaml.SequenceNode(_LIST, lines, flow_style=False)
+    return yaml.MappingNode(_MAP, [listed], flow_style=False)
 
 
 def _represent_list(dumper: _Dumper, items: list[Any]) -> yaml.Node:
     numbers = all(isinstance(item, int | float) for item in items)
-    return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=numbers)
+    return dumper.represent_sequence(_LIST, items, flow_style=numbers)
 
 
 _Dumper.add_representer(str, _represent_text)
 _Dumper.add_representer(list, _represent_list)
-_Dumper.add_representer(
-    _Quoted, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", str(text), '"')
-)
 
 
 def dump_yaml(data: dict[str, Any]) -> str:
