@@ -37,6 +37,7 @@ def _write_report(report: "Report", path: Path) -> "Story":
 
 
 def _run_command(name: str, arguments: list[str]) -> None:
+    gc.set_threshold(100_000)  # loading vocabularies and prices makes many objects and no garbage
     import typer
 
     module = import_module(f"cachewright.app.cli.{'import_' if name == 'import' else name}")

@@ -6,12 +6,11 @@ python -m tests.benchmarks.comparing [--exhaustive]
 import os
 import sys
 import tempfile
-import time
 from dataclasses import replace
-from itertools import cycle, pairwise
+from itertools import cycle
 from statistics import median
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDoubleSpinBox
 
@@ -30,6 +29,7 @@ from cachewright.widgets.launch import application, settle
 from cachewright.widgets.window import Window
 from tests.app.advice import exhaustive
 from tests.app.traffic.layouts import history, layout_of, question, text
+from tests.benchmarks.timing import timed
 from tests.widgets.driving import find
 
 TWELVE = (
@@ -38,18 +38,6 @@ TWELVE = (
     *("gemini-4-carbon", "gemini-3.8-flash", "gemini-2.5-pro", "gemini-2.5-flash"),
 )
 CASES = 200
-
-
-def _timed(action, done):
-    """Seconds until it is done, and the longest that the window went without a turn."""
-    loop, beats = QEventLoop(), [time.perf_counter()]
-    timer = QTimer(interval=1)
-    timer.timeout.connect(lambda: (beats.append(time.perf_counter()), done() and loop.quit()))
-    timer.start()
-    action()
-    loop.exec()
-    timer.stop()
-    return beats[-1] - beats[0], max(b - a for a, b in pairwise(beats))
 
 
 def thirty_blocks(model):
@@ -75,7 +63,7 @@ def speed_rows():
         for name in ("Calls a day", "Users", "Turns", "Gap, seconds", "Hours a day") * 2:
             box, old = find(window, QDoubleSpinBox, name), board.comparison
             press = lambda box=box: QTest.keyClick(box, Qt.Key.Key_Up)  # noqa: E731
-            times.append(_timed(press, lambda old=old: board.comparison is not old))
+            times.append(timed(press, lambda old=old: board.comparison is not old))
             QTest.qWait(400)  # the next move interrupts the search for best settings
         rows = [
             ("Control to 12 models' costs, median", median(t for t, _ in times), 0.5),
@@ -83,7 +71,7 @@ def speed_rows():
         ]
         for model in ("claude-sonnet-5-5", "gpt-6.1-sol", "gemini-3.8-flash"):
             change = lambda model=model: session.apply("Open", thirty_blocks(model))  # noqa: E731
-            times.append(_timed(change, lambda: board.optimizer.result))
+            times.append(timed(change, lambda: board.optimizer.result))
             rows.append((f"30 blocks optimized and shown, {model}", times[-1][0], 2.0))
         return [*rows, ("Longest pause of the window", max(pause for _, pause in times), 0.1)]
     finally:
@@ -127,14 +115,10 @@ def exhaustive_rows():
     ]
 
 
-def rows():
-    return [*speed_rows(), *saving_rows()]
-
-
 def main():
     with tempfile.TemporaryDirectory() as home:
         os.environ["CACHEWRIGHT_HOME"] = home
-        found = exhaustive_rows() if "--exhaustive" in sys.argv else rows()
+        found = exhaustive_rows() if "--exhaustive" in sys.argv else saving_rows()
     print_table(
         ("Measure", "Ours", "Baseline"), [(n, f"{a:,.3f}", f"{b:,.3f}") for n, a, b in found]
     )

@@ -1,8 +1,4 @@
-"""Time and memory of `cachewright check` on large logs, beside `cachelint analyze`.
-
-pip install cachelint==0.1.0a2
-python -m tests.benchmarks.logs [REQUESTS] [PATH_TO_CACHELINT]
-"""
+"""Time and memory of `cachewright check` on large logs, beside `cachelint analyze`."""
 
 import os
 import random
@@ -63,13 +59,15 @@ def write_log(path, requests, kind):
     return path
 
 
-def measure(command, home):
+def measure(command, home, *, forget=False):
     """The best of a few runs: CPU seconds, and megabytes at the peak."""
     runs = []
     # Both programs keep their bytecode between runs, as they do once installed.
     bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(home / "bytecode")}
     environment = os.environ | bytecode | {"CACHEWRIGHT_HOME": str(home)}
     for _ in range(RUNS):
+        if forget:
+            shutil.rmtree(home / "cache")
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as process:
             _, status, usage = os.wait4(process.pid, 0)
         if os.waitstatus_to_exitcode(status) > 1:
@@ -79,9 +77,9 @@ def measure(command, home):
     return min(runs)
 
 
-def rows(requests=10_000, cachelint=None):
+def rows(requests=10_000):
     """Name, ours and the baseline, which is None where cachelint is not installed."""
-    cachelint = cachelint or shutil.which("cachelint")
+    cachelint = shutil.which("cachelint")
     found = []
     with tempfile.TemporaryDirectory() as folder:
         log, home = Path(folder, "log.jsonl"), Path(folder, "home")
@@ -91,22 +89,14 @@ def rows(requests=10_000, cachelint=None):
             write_log(log, requests // 10, kind)
             tenth, _ = measure(check, home)
             write_log(log, requests, kind)
-            seconds, megabytes = measure(check, home)
+            first, megabytes = measure(check, home, forget=True)
+            seconds, _ = measure(check, home)
             theirs = measure(peer, home) if cachelint else (None, None)
             name = f"check, {kind} log of {requests:,}"
             found += [
+                (f"{name}: seconds at first sight, against cachelint", first, theirs[0]),
                 (f"{name}: seconds, against cachelint", seconds, theirs[0]),
                 (f"{name}: peak MB, against cachelint", megabytes, theirs[1]),
                 (f"{name}: seconds, against a tenth of it", seconds, tenth),
             ]
     return found
-
-
-def main(requests="10000", cachelint=None):
-    for name, ours, baseline in rows(int(requests), cachelint):
-        versus = f"{baseline:9.2f} {ours / baseline:6.2f}x" if baseline else "  not installed"
-        print(f"{name:68} {ours:9.2f} {versus}")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

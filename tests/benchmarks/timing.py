@@ -22,7 +22,7 @@ def timed(action, done):
 
     def beat():
         beats.append(time.perf_counter())
-        quiet.append(loop.isRunning() and done())
+        quiet.append(loop.isRunning() and bool(done()))
         if all(quiet[-3:]) and len(quiet) > 2:  # one job's result may start the next
             loop.quit()
 
