@@ -27,7 +27,9 @@ def _open_window(arguments: list[str]) -> int:
         worker.start()
     from cachewright.widgets.launch import launch
 
-    return launch(workers, *request)
+    status = launch(workers, *request)
+    gc.freeze()  # spares the exit a last collection
+    return status
 
 
 def _write_report(report: "Report", path: Path) -> "Story":

@@ -154,7 +154,7 @@ def settle(window: Window) -> None:
         if quiet_turns > 2:
             loop.quit()
 
-    timer = QTimer(interval=5)
+    timer = QTimer(interval=2)
     timer.timeout.connect(look)
     timer.start()
     loop.exec()

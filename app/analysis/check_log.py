@@ -21,7 +21,7 @@ from cachewright.app.core.wording import percent
 from cachewright.app.importers.problems import WHOLE_LIMIT, Problem
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.importers.sources import Source, opened, read_whole
-from cachewright.app.tokens.log_counter import LogCounter
+from cachewright.app.tokens.log_counter import LARGE_LOG, LogCounter
 from cachewright.app.wire.usage import read_usage
 
 _REORDERED = 32  # logs are written as replies end, so neighbours are often swapped
@@ -69,6 +69,7 @@ def check_log(source: Source, name: str, *, every_call: bool = False) -> Checked
             source = read_whole(stream, name, WHOLE_LIMIT)
     times: list[float | None] | None = None
     thinner = None if every_call else Thinner()
+    large = isinstance(source, Path) and source.stat().st_size > LARGE_LOG
     while True:
         problems: list[Problem] = []
         requests = read_requests(source, name, problems)
@@ -77,7 +78,7 @@ def check_log(source: Source, name: str, *, every_call: bool = False) -> Checked
         else:
             timed = ((at, request) for _, at, request in in_time_order(requests, times))
         try:
-            return _examine(timed, problems, thinner)
+            return _examine(timed, problems, thinner, large=large)
         except _OutOfOrder:
             times = [request.at for request in read_requests(source, name, [])]
             thinner = thinner and Thinner()
@@ -105,7 +106,11 @@ def _nearly_sorted(requests: Iterable[Request]) -> Iterator[tuple[float, Request
 
 
 def _examine(
-    requests: Iterable[tuple[float, Request]], problems: list[Problem], thinner: Thinner | None
+    requests: Iterable[tuple[float, Request]],
+    problems: list[Problem],
+    thinner: Thinner | None,
+    *,
+    large: bool,
 ) -> Checked:
     counter, examiner = LogCounter(), Examiner()
     player = Player(counter)
@@ -118,6 +123,8 @@ def _examine(
         if isinstance(played, Problem):
             problems.append(played)
             continue
+        if large:  # the allowance could never cover it, so it serves the opening request alone
+            counter.end_allowance()
         if played.model_assumed:
             notes.add(f"No model is named, so {played.route.label} stands in.")
         outcome = played.outcome

@@ -20,10 +20,9 @@ from cachewright.app.importers.problems import NoRequests, Problem
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.layout.document import Layout
 from cachewright.app.tokens.counter import Counter
-from cachewright.app.tokens.log_counter import LogCounter
+from cachewright.app.tokens.log_counter import LARGE_LOG, LogCounter
 from cachewright.app.wire.framing.constants import framing_of
 
-_HELD_BYTES = 8 * 2**20  # a larger file is read twice instead
 _COUNTED_WHOLE = 5_000  # in a large file of more requests than this, one-off text is estimated
 
 
@@ -45,7 +44,7 @@ def predict_log(source: Path | bytes, name: str) -> Iterator[Prediction | Proble
     problems: list[Problem] = []
     remarks = Remarks()
     requests: Iterable[Request] = read_requests(source, name, problems, remarks)
-    large = isinstance(source, Path) and source.is_file() and source.stat().st_size > _HELD_BYTES
+    large = isinstance(source, Path) and source.is_file() and source.stat().st_size > LARGE_LOG
     try:
         requests = requests if large else list(requests)
         times = [request.at for request in requests]

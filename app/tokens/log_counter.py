@@ -8,6 +8,7 @@ from cachewright.app.tokens.estimate import estimate
 from cachewright.app.tokens.memo import Memo
 
 EXACT_ALLOWANCE = 100_000  # characters: a third of a second with the slowest tokenizer
+LARGE_LOG = 8 * 2**20  # bytes
 _MOST_SEEN = 150_000
 # Characters that take about two seconds to tokenize.
 _EFFORT_STEP = {Tokenizer.CLAUDE_OLD: 600_000, Tokenizer.CLAUDE_NEW: 600_000}
@@ -63,6 +64,9 @@ class LogCounter(Counter):
     @property
     def estimated_share(self) -> float:
         return self.estimated_tokens / (self.counted_tokens or 1)
+
+    def end_allowance(self) -> None:
+        self._allowance = 0
 
     def count(self, text: str, tokenizer: Tokenizer) -> int:
         if not text:

@@ -17,6 +17,13 @@ from cachewright.app.layout.examples import example_names, read_example
 PROMPT_CHARACTERS = 41_000  # about 10,000 o200k tokens
 START = datetime(2026, 12, 1, 9, tzinfo=UTC)
 RUNS = 3
+# A small parent, since a process's peak memory starts from its parent's.
+WATCH = """
+import resource, subprocess, sys
+assert subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode < 2
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 KINDS = (
     "timestamp",  # a timestamp opens the system prompt
     "retrieval",  # half of each request is text that never repeats
@@ -68,12 +75,9 @@ def measure(command, home, *, forget=False):
     for _ in range(RUNS):
         if forget:
             shutil.rmtree(home / "cache")
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) > 1:
-            raise RuntimeError(f"{command[0]} failed")
-        peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        runs.append((usage.ru_utime + usage.ru_stime, peak))
+        used = subprocess.check_output([sys.executable, "-c", WATCH, *command], env=environment)
+        seconds, peak = map(float, used.split())
+        runs.append((seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)))
     return min(runs)
 
 
