@@ -158,4 +158,6 @@ def settle(window: Window) -> None:
     timer.timeout.connect(look)
     timer.start()
     loop.exec()
+    while window.session.busy:  # a dialog held the loop, and its answer started more work
+        loop.exec()
     timer.stop()

@@ -29,7 +29,7 @@ def test_the_patched_map_is_near_the_exact_one_and_says_it_is_an_estimate(edited
         assert guessed.tokens == pytest.approx(exact.tokens, rel=0.15)
         assert sum(span.tokens for span in guessed.spans) == guessed.tokens
         assert guessed.count(guessed.tokens).startswith("≈")
-    assert not guess.rows[0].block_count("profile").startswith("≈")
+    assert guess.rows[0].block_count("profile") == cache_map(LAYOUT).rows[0].block_count("profile")
 
 
 def test_only_breakpoints_after_the_edit_move():

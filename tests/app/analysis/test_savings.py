@@ -61,7 +61,7 @@ def test_warming_ahead_of_a_burst_is_proved_with_a_burst():
 def test_a_change_for_the_worse_says_so():
     worse = replace(wasteful(), baseline=replace(fixed(), baseline=None))
     outlook = savings_story(worse).outlook
-    assert words.headline(outlook).startswith("The change adds $")
+    assert words.headline(outlook).replace("≈", "").startswith("The change adds $")
     assert "does not pay" in words.verdict(outlook)
     assert all(tile.caption.startswith("Extra cost") for tile in words.saving_tiles(outlook))
 
@@ -123,10 +123,8 @@ def test_the_saving_adds_up_as_shown_and_is_exact_in_the_spreadsheet():
     story = savings_story(wasteful())
     today, after = total(story.outlook.today), total(story.outlook.after)
     saved = round(today) - round(after)
-    assert words.saving_tiles(story.outlook)[0][1:3] == (
-        f"${saved:,} a month",
-        f"${12 * saved:,} a year",
-    )
+    shown = [figure.lstrip("≈") for figure in words.saving_tiles(story.outlook)[0][1:3]]
+    assert shown == [f"${saved:,} a month", f"${12 * saved:,} a year"]
     assert story.outlook.unrounded.gain.expected == pytest.approx(today - after)
 
 

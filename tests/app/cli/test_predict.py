@@ -60,7 +60,7 @@ def test_each_file_starts_cold(run):
 
 @pytest.mark.parametrize("held_bytes", [0, 2**30])
 def test_calls_are_played_in_time_order_and_printed_in_file_order(run, monkeypatch, held_bytes):
-    monkeypatch.setattr(predict, "_HELD_BYTES", held_bytes)
+    monkeypatch.setattr(predict, "LARGE_LOG", held_bytes)
     _, rows, _ = run([call(60), call(5_000), call(), call(0)])
     assert [row["line"] for row in rows] == [1, 2, 3, 4]
     assert hits(rows) == [True, False, True, False]
@@ -207,7 +207,7 @@ def test_each_named_gemini_cache_is_paid_for_once_until_it_expires(run):
 def test_a_large_log_estimates_one_off_text_and_says_so(run, monkeypatch):
     lines = [call(), changed(messages=[user(text("A question that is asked only once."))])]
     _, [_, exact], _ = run(lines)
-    monkeypatch.setattr(predict, "_HELD_BYTES", 0)
+    monkeypatch.setattr(predict, "LARGE_LOG", 0)
     monkeypatch.setattr(predict, "_COUNTED_WHOLE", 1)
     monkeypatch.setattr(LogCounter.__init__, "__defaults__", (len(HANDBOOK),))
     _, [_, guessed], _ = run(lines)

@@ -61,13 +61,18 @@ def enter(parent, name, value):
 def test_controls_reprice_the_table_and_undo(shell, open_page):
     board = open_page(GOOD)
     before = item(board, Column.COST).text()
-    assert before == money(compare(GOOD).row(SONNET).cost)
+    assert before.lstrip("≈") == money(compare(GOOD).row(SONNET).cost)
     enter(board, "Calls a day", "50000")
     enter(board, "Hours a day", "7.5")
     click(board, "Batch prices")
     layout = shell.session.layout
     assert layout.traffic == replace(GOOD.traffic, calls_per_day=5e4, hours_per_day=7.5, batch=True)
-    assert item(board, Column.COST).text().startswith(money(compare(layout).row(SONNET).cost))
+    assert (
+        item(board, Column.COST)
+        .text()
+        .lstrip("≈")
+        .startswith(money(compare(layout).row(SONNET).cost))
+    )
     for _ in range(3):
         shell.session.undo()
     assert item(board, Column.COST).text() == before
@@ -101,8 +106,13 @@ def test_the_optimizer_applies_as_one_step_and_shows_the_gain(shell, open_page):
     assert "Moves “clock” to after “rules”." in shown_text(board)
     tuned = board.optimizer.result.targets[0]
     click(board, "Apply changes")
-    assert item(board, Column.COST).text() == money(tuned.after)
-    assert item(board, Column.BASELINE).text().endswith(f"gained {money(tuned.saving)}")
+    assert item(board, Column.COST).text().lstrip("≈") == money(tuned.after)
+    assert (
+        item(board, Column.BASELINE)
+        .text()
+        .replace("≈", "")
+        .endswith(f"gained {money(tuned.saving)}")
+    )
     assert "Nothing to change" in shown_text(board)
     shell.session.undo()
     assert shell.session.layout == FLAWED

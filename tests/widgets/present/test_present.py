@@ -2,6 +2,7 @@ import csv
 import json
 import re
 from dataclasses import replace
+from importlib.util import find_spec
 
 import pytest
 from pypdf import PdfReader
@@ -38,7 +39,8 @@ def screen(page):
     """Every word that the step paints, once it has come to rest."""
     page.animation.setCurrentTime(page.animation.duration())
     page.grab()
-    return page.accessibleDescription()
+    said = page.accessibleDescription()
+    return said if find_spec("ctok") else said.replace("≈", "")  # Claude's counts are estimates
 
 
 def press(page, key):
