@@ -205,6 +205,7 @@ def test_each_named_gemini_cache_is_paid_for_once_until_it_expires(run):
 
 
 def test_a_large_log_estimates_one_off_text_and_says_so(run, monkeypatch):
+    pytest.importorskip("ctok", reason="Claude's vocabulary needs Python 3.12")
     lines = [call(), changed(messages=[user(text("A question that is asked only once."))])]
     _, [_, exact], _ = run(lines)
     monkeypatch.setattr(predict, "LARGE_LOG", 0)
