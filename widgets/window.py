@@ -88,12 +88,16 @@ class Window(QMainWindow):
         return self.pages[name]
 
     def show_page(self, name: str) -> None:
-        """ "back" leaves Present for the page before it."""
+        """The name "back" leaves Present for the page before it."""
         name = self._before_present[0] if name == "back" else name
         if name == self.page_name:
             return
-        self._stack.setCurrentWidget(self.page(name))
-        self.notices.keep_within(getattr(self.page(name), "notice_area", None))
+        page, focused = self.page(name), self.focusWidget()
+        self._stack.setCurrentWidget(page)
+        # Else Qt would hand the focus to the first tab, which then looks chosen.
+        if name != "design" and not (focused and self._tabs.isAncestorOf(focused)):
+            (page.focusWidget() or page).setFocus()
+        self.notices.keep_within(getattr(page, "notice_area", None))
         self._tabs.set_index(list(self.PAGES).index(name))
         self._header.setVisible(name != "present")
         self.menuBar().setVisible(name != "present")
@@ -101,7 +105,7 @@ class Window(QMainWindow):
             self._before_present = self.page_name or "design", self.windowState()
             if self.minimumSize() != self.maximumSize():  # a screenshot keeps its size
                 self.showFullScreen()
-            self.page(name).setFocus()
+            page.setFocus()
         elif self.page_name == "present":
             self.setWindowState(self._before_present[1])
         self.page_name = name
