@@ -220,6 +220,7 @@ def test_the_window_saves_a_report_in_the_background(shell, tmp_path):
 
 
 def test_estimates_are_marked_and_no_two_steps_share_a_headline(shell):
+    pytest.importorskip("ctok", reason="it sets exact Claude counts beside estimates")
     steps = all_steps(present(shell, replace(fixed(), targets=(Target("gemini-3.8-flash"),))))
     assert len({step.splitlines()[1] for step in steps}) == len(steps)
     assert all("≈$" in steps[at].splitlines()[1] for at in (0, 4))
