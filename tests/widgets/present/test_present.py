@@ -40,7 +40,8 @@ def screen(page):
     page.animation.setCurrentTime(page.animation.duration())
     page.grab()
     said = page.accessibleDescription()
-    return said if find_spec("ctok") else said.replace("≈", "")  # Claude's counts are estimates
+    # On Python 3.11 Claude's counts are estimates, so its figures carry a mark.
+    return said.replace("≈", "") if "Claude" in said and not find_spec("ctok") else said
 
 
 def press(page, key):
@@ -220,7 +221,6 @@ def test_the_window_saves_a_report_in_the_background(shell, tmp_path):
 
 
 def test_estimates_are_marked_and_no_two_steps_share_a_headline(shell):
-    pytest.importorskip("ctok", reason="it sets exact Claude counts beside estimates")
     steps = all_steps(present(shell, replace(fixed(), targets=(Target("gemini-3.8-flash"),))))
     assert len({step.splitlines()[1] for step in steps}) == len(steps)
     assert all("≈$" in steps[at].splitlines()[1] for at in (0, 4))
