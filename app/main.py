@@ -32,7 +32,7 @@ def _open_window(arguments: list[str]) -> int:
     return status
 
 
-def _write_report(report: "Report", path: Path) -> "Story":
+def _write_report(report: Report, path: Path) -> Story:
     from cachewright.widgets.report.writer import write_report
 
     return write_report(report, path)

@@ -73,7 +73,7 @@ class _Pattern:
                 taken.append((holder, name, text))
                 holder[name] = ""
             rest = orjson.dumps(request.body)
-        except (LookupError, TypeError, AttributeError):  # another shape
+        except LookupError, TypeError, AttributeError:  # another shape
             return None
         finally:
             for holder, name, text in taken:

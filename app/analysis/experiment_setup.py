@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from cachewright.app.calls import ledger
 from cachewright.app.calls.addresses import Address, address_for, address_of
@@ -20,8 +20,6 @@ from cachewright.app.layout.document import Layout
 
 if TYPE_CHECKING:
     from cachewright.app.calls.connection import Connection
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +72,9 @@ def reach_of_endpoints(targets: tuple[Target, ...], grants: Grants) -> list[Reac
     return list(distinct.values())
 
 
-def _connected(address: Address, grants: Grants, work: Callable[["Connection"], Awaitable[T]]) -> T:
+def _connected[T](
+    address: Address, grants: Grants, work: Callable[[Connection], Awaitable[T]]
+) -> T:
     from cachewright.app.calls.connection import Connection
 
     async def connect() -> T:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from cachewright.app.analysis.predict import Prediction, predict_timed
 from cachewright.app.catalog.cost import cost_of
@@ -15,8 +15,6 @@ from cachewright.app.importers.requests import read_requests
 from cachewright.app.importers.sources import Source
 from cachewright.app.tokens.log_counter import LogCounter
 from cachewright.app.wire.usage import read_usage
-
-Key = TypeVar("Key")
 
 _MOST_PERIODS = 48
 _PERIODS = (1, 10, 60, 300, 900, 3_600, 4 * 3_600, 86_400, 7 * 86_400)
@@ -131,7 +129,7 @@ def _slice(name: str, calls: Sequence[_Call], start: float = 0) -> Slice:
     return Slice(name, len(calls), reported, predicted, start)
 
 
-def _grouped(calls: Sequence[_Call], key: Callable[[_Call], Key]) -> dict[Key, list[_Call]]:
+def _grouped[Key](calls: Sequence[_Call], key: Callable[[_Call], Key]) -> dict[Key, list[_Call]]:
     groups: dict[Key, list[_Call]] = defaultdict(list)
     for call in calls:
         groups[key(call)].append(call)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from tempfile import TemporaryFile
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from cachewright.app.cache.mechanisms import Caches
 from cachewright.app.cache.outcome import Outcome
@@ -21,7 +21,6 @@ from cachewright.app.importers.records import stand_in_for
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.wire.prefix import read_prefix
 
-Item = TypeVar("Item")
 MOST_HELD = 500  # requests that wait in memory for their turn
 _US_ONLY_PREMIUM = 1.1
 
@@ -90,7 +89,7 @@ def in_time_order(
                 yield number, times[number], pickle.load(aside)
 
 
-def in_order(
+def in_order[Item](
     numbered: Iterable[tuple[int, Item]], order: Sequence[int]
 ) -> Iterator[tuple[int, Item]]:
     """Holds only the items that come before their turn."""

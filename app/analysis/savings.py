@@ -36,7 +36,7 @@ class Outlook:
         return self.row.dollars
 
     @property
-    def unrounded(self) -> "Outlook":
+    def unrounded(self) -> Outlook:
         return replace(self, row=replace(self.row, places=12))
 
     @property
@@ -54,12 +54,12 @@ class Outlook:
         return self.row.bill.uncached.cost if self.row.bill and known else None
 
     @property
-    def gain(self) -> "Saving | None":
+    def gain(self) -> Saving | None:
         """Against today."""
         return self._against(self.today, [(m.cost, n.cost) for m, n in self._cases()])
 
     @property
-    def saving(self) -> "Saving | None":
+    def saving(self) -> Saving | None:
         """Against no caching."""
         months = (self.low, self.row.bill.low) if self.low and self.row.bill else ()
         return self._against(self.uncached, [(self.uncached, month.cost) for month in months])
@@ -80,9 +80,7 @@ class Outlook:
             return []
         return [(self.low_today, self.low), (self.row.baseline.low, self.row.bill.low)]
 
-    def _against(
-        self, usual: Cost | None, cases: list[tuple[Cost | None, Cost]]
-    ) -> "Saving | None":
+    def _against(self, usual: Cost | None, cases: list[tuple[Cost | None, Cost]]) -> Saving | None:
         less = self.dollars.less
         if (expected := less(total(usual), self.row.cost)) is None or not cases:
             return None

@@ -94,7 +94,7 @@ class Worker:
             self._connection.send((function, arguments))
             while (reply := self._connection.recv())[0] == "progress":
                 listen(*reply[1])
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.stop()
             raise WorkerDied(
                 "The background process stopped and has been restarted. Your work is unaffected."

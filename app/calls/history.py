@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from cachewright.app.calls.owners import is_running
 from cachewright.app.calls.redaction import redact, redact_json
@@ -36,8 +36,6 @@ PRAGMA user_version = {SCHEMA_VERSION};
 COMMIT;
 """
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-T = TypeVar("T")
 
 
 class HistorySetAside(UserError):
@@ -93,7 +91,7 @@ def to_json(record: Any) -> str:
     return json.dumps(redact_json(_adapter(record.__class__).dump_python(record, mode="json")))
 
 
-def from_json(kind: type[T], text: str | bytes) -> T:
+def from_json[T](kind: type[T], text: str | bytes) -> T:
     """Raises ValueError if it is not one."""
     record: T = _adapter(cast(Any, kind)).validate_python(json.loads(text))
     return record
@@ -124,7 +122,7 @@ def save_change(run: Run, number: int | None = None, sent: Request | None = None
                 database.execute(update, (to_json(record), run.id, number))
 
 
-def _records(database: sqlite3.Connection, kind: type[T], run_id: str) -> tuple[T, ...]:
+def _records[T](database: sqlite3.Connection, kind: type[T], run_id: str) -> tuple[T, ...]:
     name = kind.__name__.lower()
     rows = database.execute(f"SELECT {name} FROM {name}s WHERE run = ? ORDER BY number", (run_id,))
     return tuple(from_json(kind, text) for (text,) in rows)

@@ -40,7 +40,8 @@ def running(run_id: str) -> Iterator[None]:
 def is_running(run_id: str) -> bool:
     path = _lock_file(run_id)
     try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", 0, uri=True)) as lock:
+        read_only = f"{path.absolute().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(read_only, timeout=0, uri=True)) as lock:
             lock.execute("PRAGMA schema_version")
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY

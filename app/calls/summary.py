@@ -144,7 +144,7 @@ def _target(run: Run, index: int) -> TargetSummary:
     else:
         names = ["First call", "Later calls"]
         sides = [[call for call in done if call.opens is opens] for opens in (True, False)]
-    reference, improved = map(_group, names, sides)
+    reference, improved = map(_group, names, sides, strict=True)
     forecast = [c.forecast.usage for c in calls if c.arm == calls[-1].arm and not c.opens]
     size = sum(usage.input_tokens for usage in forecast)
     cost = sum_if_known(column.storage_cost, *(call.cost for call in done))

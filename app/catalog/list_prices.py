@@ -57,7 +57,7 @@ class ListPrices:
     def _read(self) -> dict[str, Json | None]:
         try:
             return dict(orjson.loads(self._path.read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return {}
 
     def _on(self, history: Json | None, day: date) -> Listing | None:

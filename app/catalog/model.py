@@ -41,8 +41,8 @@ class Rates:
     write_long: float | None = None
     storage_per_hour: float | None = None
     long_context_above: int | None = None
-    long_context: "Rates | None" = None  # for the whole of a request above that size
-    batch: "Rates | None" = None
+    long_context: Rates | None = None  # for the whole of a request above that size
+    batch: Rates | None = None
     source: str = ""
     checked: date | None = None
 

@@ -39,7 +39,7 @@ AgainstOption = Annotated[
 class _Result:
     file: str
     checked: Checked
-    edit: "list[Invalidation] | None"
+    edit: list[Invalidation] | None
     too_few_hits: bool
 
     @property
@@ -84,7 +84,7 @@ def command(
 
 def _check(
     file: str, models: list[str] | None, old: Layout | None, *, gate: bool
-) -> "tuple[Checked, list[Invalidation] | None]":
+) -> tuple[Checked, list[Invalidation] | None]:
     content, checked = read_source(file), None
     name = name_of(file)
     if not isinstance(content, Layout) and not models:
@@ -170,7 +170,7 @@ def _finding_lines(finding: Finding, requests: int, dollars: Dollars) -> list[st
     return [title, *(f"    {detail}" for detail in details)]
 
 
-def _edit_line(edit: "Invalidation") -> str:
+def _edit_line(edit: Invalidation) -> str:
     cost = f"Warming it again costs {money(edit.rewarm_cost)} for each cached copy."
     if not edit.invalidated:
         return f"{edit.model}: the edit invalidates nothing."

@@ -107,10 +107,10 @@ def tell_assumed(assumed: str | None) -> None:
 
 
 def _record(
-    comparison: "Comparison",
-    row: "Row",
-    best: "Tuned",
-    lifetimes: "tuple[LifetimeCost, ...] | None",
+    comparison: Comparison,
+    row: Row,
+    best: Tuned,
+    lifetimes: tuple[LifetimeCost, ...] | None,
 ) -> dict[str, Any]:
     low, high = row.cost_range or (None, None)
     record = {
@@ -139,7 +139,7 @@ def _record(
     return record | ({} if lifetimes is None else {"lifetimes": [e._asdict() for e in lifetimes]})
 
 
-def _print_comparison(comparison: "Comparison", best: "Optimized") -> None:
+def _print_comparison(comparison: Comparison, best: Optimized) -> None:
     from cachewright.app.analysis.compare_arithmetic import describe
 
     print(printable(f"Predicted for {describe(comparison.traffic)}.\n"))
@@ -163,7 +163,7 @@ def _print_comparison(comparison: "Comparison", best: "Optimized") -> None:
         print(printable("\n" + "\n".join(notes)))
 
 
-def _cells(row: "Row", best: "Tuned") -> dict[str, object]:
+def _cells(row: Row, best: Tuned) -> dict[str, object]:
     refused = row.hit_rate is None
     return {
         "#": row.rank or "",
@@ -180,7 +180,7 @@ def _cells(row: "Row", best: "Tuned") -> dict[str, object]:
     }
 
 
-def _print_arithmetic(comparison: "Comparison", layout: Layout) -> None:
+def _print_arithmetic(comparison: Comparison, layout: Layout) -> None:
     from cachewright.app.analysis.compare_arithmetic import Figure, explain
 
     for row in comparison.rows:

@@ -66,7 +66,7 @@ def command(
         print_json(record)
 
 
-def _print(targets: "tuple[Tuned, ...]") -> None:
+def _print(targets: tuple[Tuned, ...]) -> None:
     print_table(
         ("Target", "Monthly before", "After", "Saving", "Setting"),
         [(t.label, *map(t.dollars, (t.before, t.after, t.saving)), t.setting) for t in targets],

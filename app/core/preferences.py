@@ -39,7 +39,7 @@ def read_preferences() -> Preferences:
             raise TypeError
     except OSError:
         return Preferences()
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         aside = _path().with_suffix(".damaged.json")
         write_atomically(aside, _path().read_bytes())
         _path().unlink()

@@ -16,7 +16,7 @@ def parse_time(value: object) -> float | None:
                 moment = parsedate_to_datetime(text) if by_name else datetime.fromisoformat(text)
                 return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
             value = float(text)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None

@@ -120,7 +120,7 @@ def _comment(text: str) -> str:
 
 
 @cache
-def _program(language: Format) -> "jinja2.Template":
+def _program(language: Format) -> jinja2.Template:
     import jinja2
 
     source = files("cachewright.resources").joinpath("export", f"{language}.jinja")

@@ -56,7 +56,7 @@ def python_calls(
     except SyntaxError as error:
         if _STARTS_AS_CODE.match(text) and SDK_CALL.search(text):
             faults.append(Problem(error.lineno or 1, "It is not valid Python."))
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         faults.append(Problem(1, TOO_DEEP))
     except ValueError as error:
         faults.append(Problem(1, TOO_DEEP if str(error) == TOO_DEEP else "It is not valid Python."))

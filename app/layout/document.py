@@ -126,7 +126,7 @@ class Layout:
     traffic: Traffic | None = None  # None until the user says; a volume is never invented
     assumptions: Assumptions = field(default_factory=Assumptions)
     smoothed: tuple[str, ...] = ()  # faults of the imported requests that a layout cannot hold
-    baseline: "Layout | None" = None  # an earlier version to measure savings against
+    baseline: Layout | None = None  # an earlier version to measure savings against
 
     def index(self, block_id: str) -> int:
         return [block.id for block in self.blocks].index(block_id)

@@ -106,7 +106,7 @@ _PROBLEMS = {
 
 
 @cache
-def _validator() -> "TypeAdapter[Layout]":
+def _validator() -> TypeAdapter[Layout]:
     from pydantic import TypeAdapter
 
     return TypeAdapter(Layout)

@@ -22,11 +22,11 @@ class Moment(NamedTuple):
     earlier: tuple[float, ...] = ()  # when the turns before were sent, if not evenly
     draw: int | None = None  # picks its one of N, if its conversation's number is not to
 
-    def next_turn(self, gap: float = TURN_GAP_SECONDS) -> "Moment":
+    def next_turn(self, gap: float = TURN_GAP_SECONDS) -> Moment:
         earlier = (*(self.at_turn(turn).at for turn in range(self.turn)), self.at)
         return self._replace(at=self.at + gap, turn=self.turn + 1, earlier=earlier)
 
-    def at_turn(self, turn: int) -> "Moment":
+    def at_turn(self, turn: int) -> Moment:
         if turn == self.turn:
             return self
         evenly = max(self.at - TURN_GAP_SECONDS * (self.turn - turn), 0.0)

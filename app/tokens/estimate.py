@@ -27,40 +27,39 @@ _SIGNS = bytes(ord(next((s for s in _KINDS if byte in _KINDS[s]), ".")) for byte
 _LATER_BYTES = bytes(range(0x80, 0xC0))
 
 # Tokens for each occurrence. First from the text alone: o200k, old Claude, new Claude, Gemma.
-# Then on top of the o200k count: old Claude, new Claude, Gemma.
+# Then Gemma on top of the o200k count.
 _WEIGHTS = {
-    b"a":      ( 0.022,  0.049,  0.235,  0.023,    0.019,  0.201,  0.000),
-    b"A":      ( 0.164,  0.264,  0.817,  0.198,    0.077,  0.564,  0.016),
-    b"0":      ( 1.486,  1.935,  1.609,  1.660,    0.369, -0.361,  0.038),
-    b" ":      ( 0.485,  0.409, -0.013,  0.314,   -0.150, -0.125, -0.099),
-    b"n":      ( 1.355,  1.266,  0.222,  1.142,   -0.224, -0.665, -0.064),
-    b".":      ( 0.856,  0.743,  1.180,  0.890,    0.050,  0.655,  0.088),
-    b" a":     ( 0.422,  0.349,  0.192,  0.590,    0.044, -0.518,  0.099),
-    b"aaaaaa": (-0.021,  0.006,  0.320, -0.039,    0.004,  0.252, -0.029),
-    b"  ":     (-0.129, -0.714, -0.355, -0.206,    0.091, -1.330, -0.029),
-    b"    ":   (-1.490,  0.099,  1.103, -0.673,    0.643,  3.469,  0.516),
-    b"..":     (-0.977, -0.961, -1.665, -1.233,   -0.247, -1.156, -0.339),
-    b"00":     (-1.769, -2.637, -2.139, -1.083,   -0.795,  0.285,  0.843),
-    b"000":    (-0.839, -0.889, -0.703, -0.414,    0.060,  0.594,  0.632),
-    b".a":     ( 0.684,  1.190,  0.545,  1.153,    0.429, -0.701,  0.360),
-    b"a0":     ( 0.596,  0.932,  0.974,  0.576,    0.078,  0.301,  0.018),
-    b"Aa":     ( 0.549,  1.011,  1.019,  0.710,    0.503, -0.022,  0.073),
-    b"nn":     (-1.622, -1.809, -1.575, -1.180,    0.316, -0.547,  0.287),
-    b".n":     (-1.002,  0.426,  0.289, -0.002,    1.028,  0.670,  0.806),
-    b"n ":     ( 0.395,  0.300,  0.791,  0.693,   -0.183,  0.308,  0.100),
-    b"l":      ( 1.088,  2.348,  2.453,  1.032,    1.347,  1.453, -0.093),
-    b"c":      ( 0.271,  0.438,  0.473,  0.270,    0.185,  0.177,  0.015),
-    b"i":      ( 0.326,  0.901,  0.923,  0.244,    0.541,  0.531, -0.081),
-    b"s":      ( 1.187,  1.272,  4.048,  1.278,    0.333,  2.397,  0.329),
-    b"k":      ( 0.650,  0.784,  0.813,  0.383,    0.135,  0.143, -0.254),
-    b"z":      ( 0.826,  1.225,  1.163,  0.677,    0.389,  0.309, -0.195),
-    b"h":      ( 0.548,  1.323,  1.446,  0.553,    0.788,  0.760, -0.027),
+    b"a":      ( 0.022,  0.049,  0.235,  0.023,    0.000),
+    b"A":      ( 0.164,  0.264,  0.817,  0.198,    0.016),
+    b"0":      ( 1.486,  1.935,  1.609,  1.660,    0.038),
+    b" ":      ( 0.485,  0.409, -0.013,  0.314,   -0.099),
+    b"n":      ( 1.355,  1.266,  0.222,  1.142,   -0.064),
+    b".":      ( 0.856,  0.743,  1.180,  0.890,    0.088),
+    b" a":     ( 0.422,  0.349,  0.192,  0.590,    0.099),
+    b"aaaaaa": (-0.021,  0.006,  0.320, -0.039,   -0.029),
+    b"  ":     (-0.129, -0.714, -0.355, -0.206,   -0.029),
+    b"    ":   (-1.490,  0.099,  1.103, -0.673,    0.516),
+    b"..":     (-0.977, -0.961, -1.665, -1.233,   -0.339),
+    b"00":     (-1.769, -2.637, -2.139, -1.083,    0.843),
+    b"000":    (-0.839, -0.889, -0.703, -0.414,    0.632),
+    b".a":     ( 0.684,  1.190,  0.545,  1.153,    0.360),
+    b"a0":     ( 0.596,  0.932,  0.974,  0.576,    0.018),
+    b"Aa":     ( 0.549,  1.011,  1.019,  0.710,    0.073),
+    b"nn":     (-1.622, -1.809, -1.575, -1.180,    0.287),
+    b".n":     (-1.002,  0.426,  0.289, -0.002,    0.806),
+    b"n ":     ( 0.395,  0.300,  0.791,  0.693,    0.100),
+    b"l":      ( 1.088,  2.348,  2.453,  1.032,   -0.093),
+    b"c":      ( 0.271,  0.438,  0.473,  0.270,    0.015),
+    b"i":      ( 0.326,  0.901,  0.923,  0.244,   -0.081),
+    b"s":      ( 1.187,  1.272,  4.048,  1.278,    0.329),
+    b"k":      ( 0.650,  0.784,  0.813,  0.383,   -0.254),
+    b"z":      ( 0.826,  1.225,  1.163,  0.677,   -0.195),
+    b"h":      ( 0.548,  1.323,  1.446,  0.553,   -0.027),
 }  # fmt: skip
-_CORRECTED = (Tokenizer.CLAUDE_OLD, Tokenizer.CLAUDE_NEW, Tokenizer.GEMMA)
+_TOKENIZERS = Tokenizer.O200K, Tokenizer.CLAUDE_OLD, Tokenizer.CLAUDE_NEW, Tokenizer.GEMMA
 
-_COLUMNS = list(zip(*_WEIGHTS.values(), strict=True))
-_ALONE = dict(zip((Tokenizer.O200K, *_CORRECTED), _COLUMNS[:4], strict=True))
-_ON_TOP = dict(zip(_CORRECTED, _COLUMNS[4:], strict=True))
+*_COLUMNS, _GEMMA_ON_TOP = zip(*_WEIGHTS.values(), strict=True)
+_ALONE = dict(zip(_TOKENIZERS, _COLUMNS, strict=True))
 _ASCII_PATTERNS = tuple(_WEIGHTS)[: list(_WEIGHTS).index(b"l")]
 _WINDOW = 256
 _LONGEST_TOKEN = 32  # characters, near enough, in a run of blank lines
@@ -78,13 +77,13 @@ def estimate(text: str, tokenizer: Tokenizer, sample: int = 65_536) -> int:
     return max(round(tokens), len(text) // _LONGEST_TOKEN, 1)
 
 
-def corrected(o200k_tokens: int, text: str, tokenizer: Tokenizer) -> float:
+def gemma_from_o200k(o200k_tokens: int, text: str) -> float:
     """A closer estimate, where o200k is at hand. Gemma, for one, counts each digit singly."""
-    tokens = o200k_tokens + _weighed(text, _ON_TOP[tokenizer])
+    tokens = o200k_tokens + _weighed(text, _GEMMA_ON_TOP)
     return max(tokens, o200k_tokens * 0.6)
 
 
 def _weighed(text: str, weights: tuple[float, ...]) -> float:
     signs = text.encode("utf-8", "surrogatepass").translate(_SIGNS, _LATER_BYTES)
     occurrences = map(signs.count, _ASCII_PATTERNS if text.isascii() else _WEIGHTS)
-    return float(sum(map(mul, occurrences, weights)))
+    return float(sum(map(mul, occurrences, weights, strict=False)))

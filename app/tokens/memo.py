@@ -1,13 +1,9 @@
 """A dictionary that forgets, so that memory stays flat however long the user types."""
 
-from typing import TypeVar
-
-Value = TypeVar("Value")
-
 _ENTRY_WEIGHT = 160  # what Python spends on an entry, in the same unit as a character
 
 
-class Memo(dict[str, Value]):
+class Memo[Value](dict[str, Value]):
     """Reads are a plain dictionary's. Past its budget, the oldest entries go."""
 
     def __init__(self, budget: int) -> None:

@@ -42,7 +42,7 @@ class CountStore:
     def _run(self, statement: str, *values: float) -> list[tuple[float]]:
         try:
             return self._database.execute(statement, values).fetchall()
-        except (sqlite3.OperationalError, sqlite3.InterfaceError, OSError):
+        except sqlite3.OperationalError, sqlite3.InterfaceError, OSError:
             return []  # busy, full or read-only
         except sqlite3.DatabaseError:
             self._discard()
@@ -52,7 +52,7 @@ class CountStore:
     def _database(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(
-            self._path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            self._path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         try:
             database.executescript(

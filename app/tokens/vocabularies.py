@@ -6,13 +6,12 @@ from binascii import a2b_base64
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from importlib.util import find_spec
 from pathlib import Path
 
 from cachewright.app.catalog.model import Tokenizer
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.folders import data_folder
-from cachewright.app.tokens.estimate import corrected
+from cachewright.app.tokens.estimate import gemma_from_o200k
 
 _CTOK_VERSIONS = {Tokenizer.CLAUDE_OLD: "3.0", Tokenizer.CLAUDE_NEW: "4.8"}
 
@@ -29,15 +28,13 @@ class Method:
 def method_for(tokenizer: Tokenizer) -> Method:
     if tokenizer is Tokenizer.O200K:
         return Method("o200k", _count_o200k, True)
-    if tokenizer in _CTOK_VERSIONS and _has_ctok():
+    if tokenizer in _CTOK_VERSIONS:
         version = _CTOK_VERSIONS[tokenizer]
         return Method(f"ctok 1.3 {version}", partial(_count_claude, version), True)
-    if tokenizer is Tokenizer.GEMMA and (stamp := _gemma_stamp()):
+    if stamp := _gemma_stamp():
         return Method(f"gemma {stamp}", lambda text: _gemma(gemma_path(), stamp)(text), True)
     return Method(
-        f"{tokenizer} from o200k 4",
-        lambda text: corrected(_count_o200k(text), text, tokenizer),
-        False,
+        "gemma from o200k 4", lambda text: gemma_from_o200k(_count_o200k(text), text), False
     )
 
 
@@ -69,11 +66,6 @@ def _gemma_stamp() -> str | None:
     except OSError:
         return None
     return f"{status.st_size} {status.st_mtime_ns}"
-
-
-@cache
-def _has_ctok() -> bool:
-    return find_spec("ctok") is not None
 
 
 def _count_claude(version: str, text: str) -> int:

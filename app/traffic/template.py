@@ -31,7 +31,7 @@ class Template:
             )
         return replace(prefix, segments=tuple(segments))
 
-    def living(self, route: Route) -> "Template":
+    def living(self, route: Route) -> Template:
         """The same prompt on a route that differs in its warming, or its cache object's life."""
 
         def shape(turn: int) -> Shape:

@@ -109,7 +109,7 @@ class _Learner(Draft):
         self._theirs = theirs
         self.kept = {owner: dict(flags) for owner, flags in kept.items()}
 
-    def learn(self) -> "_Learner":
+    def learn(self) -> _Learner:
         write(self, parts_at(self.layout, Moment(), self.route.target.id))
         return self
 

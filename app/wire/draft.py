@@ -82,7 +82,7 @@ class Draft:
             return ours
         try:
             spelled = shaped(self.imported(native).get(slot, "~"), ours)
-        except (TypeError, LookupError):
+        except TypeError, LookupError:
             spelled = ABSENT
         if not isinstance(spelled, dict):
             raise _damaged()
@@ -160,7 +160,7 @@ class Draft:
         return API_NAMES[self.route.api]
 
     def content(
-        self, parts: Sequence[Part], path: BodyPath, write: Callable[["Draft", Part], Json]
+        self, parts: Sequence[Part], path: BodyPath, write: Callable[[Draft, Part], Json]
     ) -> list[Json]:
         for index, part in enumerate(parts):
             self.placed[(*path, index)] = part

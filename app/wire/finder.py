@@ -137,7 +137,7 @@ class Finder:
         else:
             try:
                 block.data = base64.b64decode(data, altchars=b"-_") or None
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 return None
         mime = block.media_type or default_media_type(kind)
         sendable = (block.data or block.url) and takes_files_from(self.api, role)

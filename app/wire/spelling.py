@@ -56,9 +56,9 @@ def same(a: Any, b: Any) -> bool:
     if a is b or type(a) is not type(b):
         return a is b
     if isinstance(a, dict):
-        return list(a) == list(b) and all(map(same, a.values(), b.values()))
+        return list(a) == list(b) and all(map(same, a.values(), b.values(), strict=True))
     if isinstance(a, list):
-        return len(a) == len(b) and all(map(same, a, b))
+        return len(a) == len(b) and all(map(same, a, b, strict=True))
     return bool(a == b)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from cachewright.app.layout.traffic import PRESET_NAMES
 from cachewright.widgets.parts.pictures import PICTURES
@@ -10,7 +10,6 @@ from cachewright.widgets.parts.pictures import PICTURES
 if TYPE_CHECKING:
     from cachewright.widgets.compare.board import Board
 
-T = TypeVar("T")
 
 ORDERS = ("Ranked as designed", "Ranked at best setting")
 CHARTS = ("Cost breakdown", "Cost by call rate", "Timeline", "Lifetimes")
@@ -20,13 +19,13 @@ OF_A_MODEL = "Analyze/Selected model"
 class Command(NamedTuple):
     menu: str
     title: str
-    run: Callable[["Board"], object]
-    ready: Callable[["Board"], object] | None = None  # if given, it waits for the board's figures
+    run: Callable[[Board], object]
+    ready: Callable[[Board], object] | None = None  # if given, it waits for the board's figures
     shortcut: str = ""
     separated: bool = False
 
 
-def _each(menu: str, titles: dict[str, T], run: Callable[[T, "Board"], object]) -> list[Command]:
+def _each[T](menu: str, titles: dict[str, T], run: Callable[[T, Board], object]) -> list[Command]:
     return [
         Command(menu, title, partial(run, choice), separated=not at)
         for at, (title, choice) in enumerate(titles.items())
@@ -37,7 +36,7 @@ def _numbered(titles: tuple[str, ...]) -> dict[str, int]:
     return {title: at for at, title in enumerate(titles)}
 
 
-def _of_a_model(title: str, run: Callable[["Board"], object]) -> Command:
+def _of_a_model(title: str, run: Callable[[Board], object]) -> Command:
     return Command(OF_A_MODEL, title, run, lambda board: board.selected)
 
 

@@ -73,7 +73,7 @@ class DiffDialog(QDialog):
                 ),
                 self._table,
                 self._verdict,
-                row(*map(column, self._names, self._texts), spacing=12),
+                row(*map(column, self._names, self._texts, strict=True), spacing=12),
                 row(STRETCH, button("Close", self.accept)),
                 spacing=12,
                 margin=20,

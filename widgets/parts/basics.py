@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from html import escape
-from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
@@ -26,16 +25,15 @@ from cachewright.widgets.theme import RESOURCES
 
 STRETCH = None
 Item = QWidget | QLayout | None
-_Widget = TypeVar("_Widget", bound=QWidget)
 
 
-def named(widget: _Widget, name: str) -> _Widget:
+def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
     """With the name that a screen reader gives it."""
     widget.setAccessibleName(name)
     return widget
 
 
-def without_wheel(widget: _Widget) -> _Widget:
+def without_wheel[Widget: QWidget](widget: Widget) -> Widget:
     """For a box in a list that scrolls: the wheel would change each value that it passes."""
     widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     widget.wheelEvent = QWheelEvent.ignore  # type: ignore[method-assign]

@@ -22,7 +22,7 @@ Key = QKeySequence.StandardKey
 _EXAMPLE_TITLES = {"document-qa": "Document Q&A"}
 
 
-def add_commands(window: "Window") -> None:
+def add_commands(window: Window) -> None:
     session, documents, table = window.session, window.documents, window.session.actions
 
     def dialog(module: str, function: str) -> Callable[[], object]:
@@ -152,7 +152,7 @@ def add_commands(window: "Window") -> None:
     table.menu("Edit").aboutToShow.connect(name_steps)
 
 
-def _rename(window: "Window") -> None:
+def _rename(window: Window) -> None:
     session = window.session
     title, chosen = QInputDialog.getText(
         window, "Rename layout", "Title", text=session.layout.title
@@ -161,7 +161,7 @@ def _rename(window: "Window") -> None:
         session.edit("Rename layout", replace, title=title.strip())
 
 
-def _about(window: "Window") -> None:
+def _about(window: Window) -> None:
     from importlib.metadata import version
 
     ask(

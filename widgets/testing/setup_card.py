@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
@@ -38,8 +37,6 @@ from cachewright.widgets.parts.basics import (
     tip,
 )
 from cachewright.widgets.session import Session
-
-Box = TypeVar("Box", bound=QAbstractSpinBox)
 
 _USUAL = Experiment()
 _COLD_TIP = (
@@ -105,7 +102,7 @@ class SetupCard(Card):
             signal.connect(self._change)
         self._describe()
 
-    def _add(self, name: str, box: Box) -> Box:
+    def _add[Box: QAbstractSpinBox](self, name: str, box: Box) -> Box:
         box.setAccessibleName(name)
         cell = frame("", column(label(name, "small"), box, spacing=3))
         place = divmod(self._fields.count(), 2)

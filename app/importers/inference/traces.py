@@ -30,7 +30,7 @@ class Trace:
     keys: list[tuple[int, ...]]  # of its last turns, newest first; the surest of each turn first
     prompt: int = 0
     thread: int = 0  # the index of its conversation's first request
-    previous: "Trace | None" = None
+    previous: Trace | None = None
     added: int = 0  # turns since the previous
 
 

@@ -94,8 +94,6 @@ EXPRESSIBLE = (
 )
 def test_a_faulty_log_imports_to_a_layout_that_the_fix_cures(name, api):
     code, _, make = FAULTS[name]
-    if code == "below-minimum":
-        pytest.importorskip("ctok", reason="with estimated counts, no fix is offered here")
     assert_cured(import_source(log(api, map(make, range(6))), "log").candidates[0].layout, code)
 
 

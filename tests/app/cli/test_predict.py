@@ -129,7 +129,6 @@ def test_the_table_marks_estimates_and_names_what_is_missing(run):
 
 @pytest.mark.parametrize("mode", ["counts", "sequences"])
 def test_predictions_agree_with_what_providers_reported(shared, mode):
-    pytest.importorskip("ctok", reason="Claude's vocabulary needs Python 3.12")
     scorer = [sys.executable, shared / "tools" / "score.py", mode, shared / "recorded"]
     product = [sys.executable, "-m", "cachewright.app"]
     done = subprocess.run([*scorer, *product], capture_output=True, text=True, check=False)
@@ -205,7 +204,6 @@ def test_each_named_gemini_cache_is_paid_for_once_until_it_expires(run):
 
 
 def test_a_large_log_estimates_one_off_text_and_says_so(run, monkeypatch):
-    pytest.importorskip("ctok", reason="Claude's vocabulary needs Python 3.12")
     lines = [call(), changed(messages=[user(text("A question that is asked only once."))])]
     _, [_, exact], _ = run(lines)
     monkeypatch.setattr(predict, "LARGE_LOG", 0)

@@ -132,14 +132,6 @@ def test_estimating_uses_what_is_known_and_never_tokenizes(tokenized):
     assert not tokenized and not quick.is_exact(O200K)
 
 
-def test_without_ctok_claude_is_a_labelled_estimate(monkeypatch):
-    text = prose(5_000)
-    exact = whole_count(Tokenizer.CLAUDE_NEW)(text)
-    monkeypatch.setattr(vocabularies, "_has_ctok", lambda: False)
-    assert not Counter().is_exact(Tokenizer.CLAUDE_NEW)
-    assert Counter().count(text, Tokenizer.CLAUDE_NEW) == pytest.approx(exact, rel=0.2)
-
-
 @pytest.mark.parametrize("tokenizer", Tokenizer)
 def test_estimates_are_near_on_every_kind_of_text(tokenizer):
     whole = whole_count(tokenizer)

@@ -79,7 +79,4 @@ def whole_count(tokenizer):
     """The tokenizer itself, with no chunks and no memory."""
     if tokenizer is Tokenizer.GEMMA and not gemma_path().exists():
         gemma_path().symlink_to(gemma_file())
-    method = method_for(tokenizer)
-    if not method.exact:
-        pytest.skip("ctok needs Python 3.12")
-    return method.count
+    return method_for(tokenizer).count

@@ -2,13 +2,10 @@
 
 from statistics import mean, median
 
-import pytest
-
 from tests.benchmarks.accuracy import PROVIDERS, measure
 
 
 def test_images_held_out_requests_and_error_bands(shared):
-    pytest.importorskip("ctok", reason="Claude's vocabulary needs Python 3.12")
     results = measure(shared / "recorded")
     for provider in PROVIDERS:
         for group, most in (("images", 0.05), ("documents", 0.05), ("held out", 0.03)):

@@ -2,7 +2,6 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
-from importlib.util import find_spec
 
 import pytest
 from PIL import Image
@@ -106,7 +105,7 @@ def test_a_layout_is_built_by_hand_saved_reopened_and_sent(window, qtbot, tmp_pa
         QTest.keyClicks(page.editor.text, "Be brief. ")
         assert page.live.primary.block_count("text").startswith("≈")
         assert fate(page, "text") == (State.READ, False)
-        assert page.live.primary.block_count("text").isdigit() == bool(find_spec("ctok"))
+        assert page.live.primary.block_count("text").isdigit()
         assert page.live.primary.flags[0].tokens > 512
 
         on_dialog(pick_file(path := tmp_path / "mine.cachewright.yaml"))

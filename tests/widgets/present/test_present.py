@@ -2,7 +2,6 @@ import csv
 import json
 import re
 from dataclasses import replace
-from importlib.util import find_spec
 
 import pytest
 from pypdf import PdfReader
@@ -39,9 +38,7 @@ def screen(page):
     """Every word that the step paints, once it has come to rest."""
     page.animation.setCurrentTime(page.animation.duration())
     page.grab()
-    said = page.accessibleDescription()
-    # On Python 3.11 Claude's counts are estimates, so its figures carry a mark.
-    return said.replace("≈", "") if "Claude" in said and not find_spec("ctok") else said
+    return page.accessibleDescription()
 
 
 def press(page, key):
