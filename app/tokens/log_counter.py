@@ -13,6 +13,8 @@ _MOST_SEEN = 150_000
 # Characters that take about two seconds to tokenize.
 _EFFORT_STEP = {Tokenizer.CLAUDE_OLD: 600_000, Tokenizer.CLAUDE_NEW: 600_000}
 _USUAL_EFFORT_STEP = 12_000_000
+_SHORT = 4_096  # characters: tools and turns, which are quicker to look up than to cut
+_MOST_STORED = 2_000  # chunks on disk. Past that, counting one is quicker than fetching it
 _SAMPLE = 1_024
 _EDGE = 48
 _LONGEST_DETAIL = 1_024
@@ -57,6 +59,7 @@ class LogCounter(Counter):
         self.estimated_tokens = 0  # the part of it that was one-off text
         self._allowance = allowance
         self._effort = 0.0
+        self._stored = 0
         self._frames: Memo[_Frame] = Memo(8_000_000)
         self._seen: dict[int, int] = {}
         self._seen_earlier: dict[int, int] = {}
@@ -72,6 +75,10 @@ class LogCounter(Counter):
         if not text:
             return 0
         counts = self._current(tokenizer)
+        short = len(text) < _SHORT
+        if short and (tokens := counts.short.get(text)) is not None:
+            self.counted_tokens += tokens
+            return tokens
         edge = f"{counts.method.name} {text[-_EDGE:]}"
         frame = self._frames.get(edge)
         if frame and (detail := frame.detail_of(text)):
@@ -91,8 +98,13 @@ class LogCounter(Counter):
             else:
                 one_off.append(chunks[at][1:])
         if reused:
+            self._stored += len(reused)
+            if self._stored > _MOST_STORED:
+                self._store.stop()
             exact += self._count_new(reused, counts)
         guessed = estimate("".join(one_off), tokenizer, _SAMPLE) if one_off else 0
+        if short and not one_off:
+            counts.short.keep(text, round(exact))
         self.estimated_tokens += guessed
         self.counted_tokens += round(exact) + guessed
         return round(exact) + guessed

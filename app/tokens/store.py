@@ -20,6 +20,11 @@ def content_key(method: str, text: str) -> int:
 class CountStore:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "counts-1.sqlite"
+        self._stopped = False
+
+    def stop(self) -> None:
+        """From now on it finds nothing and keeps nothing."""
+        self._stopped = True
 
     def get(self, key: int) -> float | None:
         rows = self._run("SELECT tokens FROM counts WHERE key = ?", key)
@@ -40,6 +45,8 @@ class CountStore:
             )
 
     def _run(self, statement: str, *values: float) -> list[tuple[float]]:
+        if self._stopped:
+            return []
         try:
             return self._database.execute(statement, values).fetchall()
         except sqlite3.OperationalError, sqlite3.InterfaceError, OSError:

@@ -11,9 +11,10 @@ from pathlib import Path
 from cachewright.app.catalog.model import Tokenizer
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.folders import data_folder
+from cachewright.app.tokens.claude import ClaudeVocabulary
 from cachewright.app.tokens.estimate import gemma_from_o200k
 
-_CTOK_VERSIONS = {Tokenizer.CLAUDE_OLD: "3.0", Tokenizer.CLAUDE_NEW: "4.8"}
+CTOK_VERSIONS = {Tokenizer.CLAUDE_OLD: "3.0", Tokenizer.CLAUDE_NEW: "4.8"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +29,9 @@ class Method:
 def method_for(tokenizer: Tokenizer) -> Method:
     if tokenizer is Tokenizer.O200K:
         return Method("o200k", _count_o200k, True)
-    if tokenizer in _CTOK_VERSIONS:
-        version = _CTOK_VERSIONS[tokenizer]
-        return Method(f"ctok 1.3 {version}", partial(_count_claude, version), True)
+    if tokenizer in CTOK_VERSIONS:
+        version = CTOK_VERSIONS[tokenizer]
+        return Method(f"ctok 1.3 {version}", lambda text: _claude(version).count(text), True)
     if stamp := _gemma_stamp():
         return Method(f"gemma {stamp}", lambda text: _gemma(gemma_path(), stamp)(text), True)
     return Method(
@@ -68,20 +69,7 @@ def _gemma_stamp() -> str | None:
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
-def _count_claude(version: str, text: str) -> int:
-    from ctok import token_count
-
-    return int(token_count(text, version)) - _claude_frame(version)
-
-
-@cache
-def _claude_frame(version: str) -> int:
-    """ctok counts a whole message. Framing is counted elsewhere, so it comes off here."""
-    from ctok import main, token_count
-
-    frame = int(token_count("a", version)) - 1
-    main._document.cache_clear()  # the evidence for each piece, which counting never reads
-    return frame
+_claude = cache(ClaudeVocabulary)
 
 
 def _count_o200k(text: str) -> int:

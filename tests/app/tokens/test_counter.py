@@ -11,10 +11,12 @@ from cachewright.app.core.folders import cache_folder
 from cachewright.app.core.progress import Cancelled, listening
 from cachewright.app.tokens import log_counter, store, vocabularies
 from cachewright.app.tokens.chunks import SHORTEST, UNBROKEN_LIMIT, Chunker, cut
+from cachewright.app.tokens.claude import ClaudeVocabulary
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.tokens.estimate import estimate
 from cachewright.app.tokens.log_counter import LogCounter
 from cachewright.app.tokens.memo import Memo
+from cachewright.app.tokens.vocabularies import CTOK_VERSIONS
 from tests.app.tokens.texts import KINDS, prose, whole_count
 
 O200K = Tokenizer.O200K
@@ -71,6 +73,18 @@ def test_counts_equal_a_whole_recount_through_edits(tokenizer):
         assert counter.count(text, tokenizer) == whole(text)
 
     check_a_cut_among_awkward_characters()
+
+
+@pytest.mark.parametrize(("tokenizer", "version"), CTOK_VERSIONS.items())
+def test_claude_words_count_the_same_new_and_remembered(tokenizer, version):
+    whole, vocabulary = whole_count(tokenizer), ClaudeVocabulary(version)
+
+    @settings(max_examples=200)
+    @given(st.lists(AWKWARD | st.sampled_from([" the", "We", " URGENT", "n't"])).map("".join))
+    def check(text):
+        assert [vocabulary.count(text) for _ in range(3)] == [whole(text)] * 3
+
+    check()
 
 
 @given(

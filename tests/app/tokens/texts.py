@@ -6,9 +6,10 @@ import random
 from pathlib import Path
 
 import pytest
+from ctok import token_count
 
 from cachewright.app.catalog.model import Tokenizer
-from cachewright.app.tokens.vocabularies import gemma_path, method_for
+from cachewright.app.tokens.vocabularies import CTOK_VERSIONS, gemma_path, method_for
 
 SENTENCE = (
     "the refund policy applies when a customer's order ships late and we can't reach them "
@@ -79,4 +80,6 @@ def whole_count(tokenizer):
     """The tokenizer itself, with no chunks and no memory."""
     if tokenizer is Tokenizer.GEMMA and not gemma_path().exists():
         gemma_path().symlink_to(gemma_file())
+    if version := CTOK_VERSIONS.get(tokenizer):
+        return lambda text: token_count(text, version) - token_count("a", version) + 1
     return method_for(tokenizer).count
