@@ -29,6 +29,7 @@ KINDS = (
     "retrieval",  # half of each request is text that never repeats
     "mixed",  # two timestamped prompts alternate
     "irregular",  # as the first, but the requests fit no pattern, so every one is played
+    "conversation",  # thirty chats with tools grow side by side, so every one is played
 )
 
 
@@ -39,30 +40,58 @@ def _prose():
     )
 
 
-def write_log(path, requests, kind):
+def _conversations(requests):
+    prose, rng = _prose(), random.Random(2)
+    words = re.findall(r"\S+\s", prose)
+
+    def said(length):
+        return "".join(rng.choices(words, k=length))
+
+    def tool(number):
+        fields = {f"field_{n}": {"type": "string", "description": said(10)} for n in range(4)}
+        schema = {"type": "object", "properties": fields}
+        return {"name": f"tool_{number}", "description": said(60), "input_schema": schema}
+
+    marker = {"cache_control": {"type": "ephemeral"}}
+    fixed = marker | {
+        "model": "claude-sonnet-5-5",
+        "max_tokens": 300,
+        "tools": [tool(number) for number in range(10)],
+        "system": [{"type": "text", "text": prose[: PROMPT_CHARACTERS * 3 // 4]} | marker],
+    }
+    chats = [[] for _ in range(30)]
+    for chat in rng.choices(chats, k=requests):
+        if len(chat) > rng.randint(4, 20):
+            chat.clear()
+        chat.append({"role": "user", "content": said(25)})
+        yield fixed | {"messages": chat}
+        chat.append({"role": "assistant", "content": said(70)})
+
+
+def _single_turns(requests, kind):
     prose, rng, retrieval = _prose(), random.Random(1), kind == "retrieval"
     stable = prose[: PROMPT_CHARACTERS // 2 if retrieval else PROMPT_CHARACTERS]
     words = re.findall(r"\S+\s", prose)
     phrases = ["".join(rng.choices(words, k=5)) for _ in range(50_000)]
     per_request = len(stable) * len(phrases) // sum(map(len, phrases))
+    for number in range(requests):
+        now = (START + timedelta(seconds=3 * number)).isoformat()
+        system = stable if retrieval else f"Current time: {now}\n{stable}"
+        system += "\nAnswer in French." * (kind == "mixed" and number % 2)
+        texts = ["".join(rng.choices(phrases, k=per_request))] if retrieval else []
+        texts.append(f"Where is order {number}? {rng.choice(phrases)}")
+        yield {
+            "model": "claude-sonnet-5-5",
+            "max_tokens": 300 + {"mixed": number % 2, "irregular": number % 50}.get(kind, 0),
+            "system": [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
+            "messages": [{"role": "user", "content": [{"type": "text", "text": t} for t in texts]}],
+        }
+
+
+def write_log(path, requests, kind):
+    bodies = _conversations(requests) if kind == "conversation" else _single_turns(requests, kind)
     with path.open("wb") as file:
-        for number in range(requests):
-            now = (START + timedelta(seconds=3 * number)).isoformat()
-            system = stable if retrieval else f"Current time: {now}\n{stable}"
-            system += "\nAnswer in French." * (kind == "mixed" and number % 2)
-            texts = ["".join(rng.choices(phrases, k=per_request))] if retrieval else []
-            texts.append(f"Where is order {number}? {rng.choice(phrases)}")
-            body = {
-                "model": "claude-sonnet-5-5",
-                "max_tokens": 300 + {"mixed": number % 2, "irregular": number % 50}.get(kind, 0),
-                "system": [
-                    {"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}
-                ],
-                "messages": [
-                    {"role": "user", "content": [{"type": "text", "text": t} for t in texts]}
-                ],
-            }
-            file.write(orjson.dumps(body, option=orjson.OPT_APPEND_NEWLINE))
+        file.writelines(orjson.dumps(body, option=orjson.OPT_APPEND_NEWLINE) for body in bodies)
     return path
 
 
