@@ -78,6 +78,9 @@ def as_code(
         body=body,
         plain_call=set(required) <= body.keys() <= _KNOWN_ARGUMENTS.get(route.api, set()),
         required=required,
+        # Given a call's own options, Google's SDKs add an empty generationConfig to the body.
+        on_client=route.api is Api.GENERATE_CONTENT
+        and not isinstance(body.get("generationConfig"), dict),
         anthropic_version=_SAMPLING_VERSION if sampled else _ANTHROPIC_VERSION,
         older_version=sampled,
         cache_fields=_CACHE_FIELDS[route.api],

@@ -1,4 +1,5 @@
 import json
+import os
 import runpy
 import shutil
 import subprocess
@@ -25,6 +26,7 @@ AWKWARD = (
 )
 NAMES = ("class", "user.name", "user-name", "json", "history", "名前", "PATH", "_1")
 CREATED = "cachedContents/c1"
+NODE_MODULES = os.environ.get("CACHEWRIGHT_TEST_NODE_MODULES")
 
 
 def run_python(code, folder, name="__main__"):
@@ -42,10 +44,22 @@ def run_shell(code, folder, shell="sh"):
     print(done.stdout.decode())
 
 
+def run_node(code, folder):
+    if not (folder / "node_modules").exists():
+        (folder / "node_modules").symlink_to(os.path.abspath(NODE_MODULES))
+    (folder / "exported.mts").write_bytes(code.encode())
+    done = subprocess.run(["node", "exported.mts"], cwd=folder, stdout=subprocess.PIPE, check=True)
+    print(done.stdout.decode())
+
+
+needs_node = pytest.mark.skipif(
+    not NODE_MODULES, reason="CACHEWRIGHT_TEST_NODE_MODULES names no folder with the npm SDKs"
+)
 needs_curl = pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
 RUNNERS = [
     pytest.param(Format.PYTHON, run_python, id="python"),
     pytest.param(Format.CURL, run_shell, id="curl", marks=needs_curl),
+    pytest.param(Format.TYPESCRIPT, run_node, id="typescript", marks=needs_node),
 ]
 each_language = pytest.mark.parametrize(("form", "run"), RUNNERS)
 each_target = pytest.mark.parametrize("target", TARGETS, ids=lambda target: target.id)
@@ -199,18 +213,18 @@ def test_a_model_id_stays_text(server, tmp_path, form, run, api):
         ("Vertex", "gemini-3.8-flash", "/google/models/gemini-3.8-flash:generateContent"),
     ],
 )
-@needs_curl
-def test_on_a_cloud_curl_sends_what_the_sdk_sends(
-    server, tmp_path, monkeypatch, endpoint, model, ending
+@pytest.mark.parametrize(("form", "run"), RUNNERS[1:])
+def test_on_a_cloud_each_language_sends_what_python_sends(
+    server, tmp_path, monkeypatch, form, run, endpoint, model, ending
 ):
     monkeypatch.setenv("AWS_REGION", "us-east-1")
     monkeypatch.setenv("GOOGLE_CLOUD_PROJECT", "ours")
     target = Target(model, endpoint=endpoint, base_url=server.url)
     run_python(export(make.every_kind(), target, Format.PYTHON).text, tmp_path)
-    run_shell(export(make.every_kind(), target, Format.CURL).text, tmp_path)
-    by_sdk, by_curl = server.received
-    assert by_sdk.path.endswith(ending)
-    assert (by_curl.path, by_curl.body) == (by_sdk.path, by_sdk.body)
+    run(export(make.every_kind(), target, form).text, tmp_path)
+    by_python, other = server.received
+    assert by_python.path.endswith(ending)
+    assert (other.path, other.body) == (by_python.path, by_python.body)
 
 
 def conversation():
