@@ -1,6 +1,7 @@
 """What is known of a model, and the way one target reaches it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
@@ -43,6 +44,7 @@ class Rates:
     long_context_above: int | None = None
     long_context: Rates | None = None  # for the whole of a request above that size
     batch: Rates | None = None
+    variants: Mapping[str, Rates] = field(default_factory=dict, hash=False)  # by "speed: fast"
     source: str = ""
     checked: date | None = None
 
@@ -60,12 +62,14 @@ class Model:
     rates: Rates
     minimum: int | None = None  # None is unknown; a server without one has 0
     minimum_assumed_from: str | None = None  # the predecessor's name, where that is the source
+    object_minimum: int | None = None  # of a Gemini cache object, where that differs
     short_seconds: int | None = None
     long_seconds: int | None = None
     explicit_objects: bool = False  # Gemini cache objects are available
     entry_interval: int | None = None  # automatic entries sit at multiples of this
     reuse_needs_growth: int | None = None  # Gemini 4 rebills this tail unless as much is added
     context_window: int | None = None
+    max_input: int | None = None  # where part of the window is kept for output
     shutdown: date | None = None
     rules_source: str = ""
     rules_checked: date | None = None
@@ -95,3 +99,5 @@ class Route:
     endpoint: str = ""  # its name; Catalog.endpoint gives the rest
     apis: tuple[Api, ...] = ()  # all that this model can use at this endpoint
     modes: tuple[CacheMode, ...] = ()  # all that it can use through this API
+    priced_options: tuple[str, ...] = ()  # of the request, which the model's rates allow for
+    unpriced_options: tuple[str, ...] = ()  # those that change the bill by an unknown amount

@@ -31,6 +31,8 @@ def completed(rates: Rates, facts: Facts, *, regional: bool) -> Rates:
         return rates
 
     def fill(tier: Rates) -> Rates:
+        if tier.write_short and tier.write_short < (tier.input or 0):
+            tier = replace(tier, write_short=None)  # a dearer tier that kept the standard write
         implied = {
             name: _times(tier.input, facts.get(f"{name}_factor"))
             for name in _CACHE_PRICES
@@ -39,7 +41,7 @@ def completed(rates: Rates, facts: Facts, *, regional: bool) -> Rates:
         return _with(tier, storage_per_hour=facts.get("storage_per_hour"), **implied)
 
     if rates.batch is None and "batch_factor" in facts:
-        rates = replace(rates, batch=scaled(rates, facts["batch_factor"]))
+        rates = replace(rates, batch=scaled(replace(rates, variants={}), facts["batch_factor"]))
     rates = _each_tier(rates, fill)
     if rates.batch and not facts.get("batch_caching", True):
         rates = replace(rates, batch=_each_tier(rates.batch, _without_caching))
@@ -72,6 +74,7 @@ def _each_tier(rates: Rates, change: Callable[[Rates], Rates]) -> Rates:
         change(rates),
         long_context=rates.long_context and change(rates.long_context),
         batch=rates.batch and _each_tier(rates.batch, change),
+        variants={option: _each_tier(each, change) for option, each in rates.variants.items()},
     )
 
 

@@ -15,6 +15,8 @@ _SELLERS = {"bedrock": "aws", "vertex": "google", "azure": "azure", "openrouter"
 _SAME_NAME_IN_RULES = (
     "minimum",
     "minimum_assumed_from",
+    "object_minimum",
+    "max_input",
     "short_seconds",
     "long_seconds",
     "explicit_objects",
@@ -50,6 +52,9 @@ def resolve(
             break
     if entry.minimum is not None:
         facts = facts | {"minimum": entry.minimum, "minimum_assumed_from": None}
+        facts.pop("object_minimum", None)
+    if entry.context_window:
+        facts = facts | {"max_input": None}
     apis = tuple(Api(name) for name in facts["apis"])
     window = listing and listing.context_window
     return Model(

@@ -47,6 +47,7 @@ def settled_route(target: Target, model: Model, endpoint: Endpoint, api: Api) ->
         )
         if mode is CacheMode.EXPLICIT:
             mechanism = Mechanism.GEMINI_EXPLICIT
+            model = replace(model, minimum=model.object_minimum or model.minimum)
     elif mechanism is Mechanism.OPENAI_BREAKPOINTS and api is not Api.RESPONSES:
         model = replace(model, long_seconds=None)
     modes = [CacheMode.OFF]

@@ -61,7 +61,8 @@ def details(model: Model, today: date) -> list[str]:
     if model.minimum_assumed_from:
         said.append(f"Its minimum is not published; {model.minimum_assumed_from}'s is assumed.")
     if model.context_window:
-        said.append(f"Takes {tokens(model.context_window)} tokens.")
+        most = f", of which {tokens(model.max_input)} may be input" if model.max_input else ""
+        said.append(f"Takes {tokens(model.context_window)} tokens{most}.")
     if long := rates.long_context:
         said.append(
             f"Above {tokens(rates.long_context_above)} tokens the whole request costs "
@@ -71,6 +72,8 @@ def details(model: Model, today: date) -> list[str]:
         said.append(
             f"Batches cost {price(rates.batch.input)} in and {price(rates.batch.output)} out."
         )
+    if model.object_minimum:
+        said.append(f"A cache object needs only {tokens(model.object_minimum)} tokens.")
     if model.explicit_objects:
         said.append(f"Storage for a cache object, per hour: {price(rates.storage_per_hour)}.")
     if not model.tokenizer_is_own:
@@ -78,6 +81,15 @@ def details(model: Model, today: date) -> list[str]:
     if stale := model.stale(today):
         said.append(f"Its {' and '.join(stale)} were last checked over {FRESH_DAYS} days ago.")
     return [sentence for sentence in said if sentence]
+
+
+def availability(model: Model, today: date) -> str:
+    """A sentence, if a bill on this model cannot be counted on."""
+    if model.served_by:
+        return f"Requests are answered and billed by {display_name(model.served_by)}."
+    if not model.shutdown:
+        return ""
+    return f"It {'shuts' if model.shutdown > today else 'shut'} down on {model.shutdown}."
 
 
 def sources(model: Model) -> list[str]:

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from cachewright.app.cache.entries import Life
 from cachewright.app.cache.mechanisms import lives_of
 from cachewright.app.catalog.model import Route
+from cachewright.app.catalog.options import priced_for
 from cachewright.app.core.assumptions import Assumptions
 from cachewright.app.core.prefix import Lifetime, Prefix, Segment
 from cachewright.app.layout.document import Breakpoint, Layout
@@ -14,11 +15,19 @@ from cachewright.app.layout.parts import conversation_of
 from cachewright.app.layout.values import Moment, identity
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.traffic.shapes import Compiler, Shape
+from cachewright.app.wire.draft import native_fields
+
+
+def priced_route(layout: Layout, route: Route) -> Route:
+    """An imported request's service tier, speed and region are sent on, and so are paid for."""
+    native = layout.settings.native
+    body = native_fields(native).get("body") if native and native.api is route.api else None
+    return priced_for(route, body) if isinstance(body, dict) else route
 
 
 class Template:
     def __init__(self, layout: Layout, route: Route, shape: Callable[[int], Shape]) -> None:
-        self.layout, self.route = layout, route
+        self.layout, self.route = layout, priced_route(layout, route)
         self.shape = cache(shape)
 
     def prefix(self, moment: Moment) -> Prefix:
