@@ -24,15 +24,15 @@ class Said(NamedTuple):
     caution: str = ""
 
 
-def _listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str], joint: str = "and") -> str:
     *others, last = names = list(items)
     if len(names) > _MOST_NAMED:
         others, last = names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {joint} {last}" if others else last
 
 
 def _names(blocks: Iterable[Block]) -> str:
-    return _listed(f"“{block.name}”" for block in blocks)
+    return listed(f"“{block.name}”" for block in blocks)
 
 
 def _role_caution(blocks: list[Block]) -> str:
@@ -46,7 +46,7 @@ def order_steps(before: Layout, arranged: Arranged) -> Iterator[tuple[Said, Layo
         sentences, cautions = [], []
         for source_id, new in groupby(sources, sources.__getitem__):
             source, pieces = before.block(source_id), [split.block(each) for each in new]
-            names = _listed(f"{{{{{name}}}}}" for piece in pieces for name in piece.variable_names)
+            names = listed(f"{{{{{name}}}}}" for piece in pieces for name in piece.variable_names)
             sentences.append(
                 f"Splits the text around {names} off “{source.name}”, as {_names(pieces)}."
             )
@@ -109,10 +109,10 @@ def setting_steps(tuner: Tuner, new: Setting) -> Iterator[tuple[Said, Setting]]:
     if target.prewarm > old.target.prewarm:
         step = Setting(replace(step.target, prewarm=True), new.marks)
         words = "Warms the cache with one call ahead of each burst."
-        yield Said(words, "Your application has to send that call and wait for it."), step
+        yield Said(words, "Your application has to send the warming call and wait for it."), step
     if target.keep_warm > old.target.keep_warm:
         words = "Keeps the shared start warm with a small call just before it would expire."
-        yield Said(words, "Your application has to send those calls."), new
+        yield Said(words, "Your application has to send the keep-warm calls."), new
 
 
 def _caching(tuner: Tuner, old: Setting, new: Setting) -> Iterator[str]:
@@ -155,7 +155,7 @@ def _object_caution(tuner: Tuner, setting: Setting) -> str:
         return ""
     rest = tuner.layout.blocks[tuner.layout.index(setting.marks[-1][0]) + 1 :]
     late = [block for block in rest if block.enabled and not in_messages(block)]
-    return f"Your application has to create the object. {_role_caution(late)}".strip()
+    return f"Your application has to create the cache object. {_role_caution(late)}".strip()
 
 
 def summary(tuner: Tuner, setting: Setting) -> str:
@@ -166,7 +166,7 @@ def summary(tuner: Tuner, setting: Setting) -> str:
     if not (usage.read or usage.write_short or usage.write_long):
         return "No caching"
     if not tuner.uses_marks(setting):
-        return "Automatic"
+        return "Automatic" + ", pre-warmed" * setting.target.prewarm
     used = [life for _, life in setting.marks]
     parts = [plural(len(used), "breakpoint")] if used else []
     if route.mechanism is Mechanism.GEMINI_EXPLICIT:

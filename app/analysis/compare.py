@@ -8,7 +8,9 @@ from cachewright.app.cache.entries import Life
 from cachewright.app.cache.mechanisms import minimum_of
 from cachewright.app.cache.outcome import Effect, PlacedBreakpoint
 from cachewright.app.catalog.model import Mechanism, Route
-from cachewright.app.catalog.registry import load_catalog
+from cachewright.app.catalog.options import option_notes
+from cachewright.app.catalog.registry import load_catalog, today
+from cachewright.app.catalog.wording import fate
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Lifetime
 from cachewright.app.core.progress import report_progress
@@ -59,6 +61,8 @@ class Row:
     clears_minimum: bool | None = None  # None: nothing is cached, or too close to call
     fits_context: bool | None = None  # None: the window is unknown
     repayment: Repayment | None = None
+    fate: str = ""  # a phrase, if the model is rerouted or shuts down
+    price_notes: tuple[str, ...] = ()  # on the request's tier, speed and region
     rank: int | None = None  # from 1, by expected cost
     too_close_to: tuple[str, ...] = ()  # the labels of rows whose ranges overlap this one's
     places: int = 2  # of a dollar, to which the whole comparison is shown
@@ -66,6 +70,12 @@ class Row:
     @property
     def dollars(self) -> Dollars:
         return Dollars(self.places, self.estimated)
+
+    @property
+    def cautions(self) -> list[str]:
+        """Sentences that start with its label."""
+        said = [f"{self.fate}."] * bool(self.fate) + list(self.price_notes)
+        return [f"{self.label}: {each[0].lower()}{each[1:]}" for each in said]
 
     @property
     def cost(self) -> float | None:
@@ -173,15 +183,16 @@ def _row(layout: Layout, target: Target, traffic: Traffic) -> Row:
         bill = bill_of(template, traffic, layout.assumptions)
     except UserError as error:
         return Row(target, route.label if route else target.id, route, problem=str(error))
+    route = template.route
     turn = min(designed_moment(layout).turn, int(mean_turns(traffic)) - 1)
     prefix = template.shape(turn).prefix
     placed = cold_call(template, turn, layout.assumptions).breakpoints
     last = next((point for point in reversed(placed) if point.effect is not Effect.IGNORED), None)
-    minimum, window = minimum_of(route), route.model.context_window
+    minimum, room = minimum_of(route), input_room(route, traffic)
     clears = None
     if last and abs(last.tokens - minimum) >= prefix.error * last.tokens:
         clears = last.effect is not Effect.BELOW_MINIMUM
-    fits = None if window is None else bill.largest_call + traffic.output_tokens <= window
+    fits = None if room is None else bill.largest_call <= room
     return Row(
         target,
         route.label,
@@ -196,15 +207,25 @@ def _row(layout: Layout, target: Target, traffic: Traffic) -> Row:
         clears,
         fits,
         _repayment(route, template.lives(layout.assumptions), last),
+        fate(route.model, today()),
+        tuple(option_notes(route, batch=traffic.batch)),
     )
+
+
+def input_room(route: Route, traffic: Traffic) -> int | None:
+    """The most input tokens that a call may have beside its reply."""
+    window, most = route.model.context_window, route.model.max_input
+    return window and min(window - traffic.output_tokens, most or window)
 
 
 def _problem(route: Route, bill: Bill, traffic: Traffic, *, fits: bool | None) -> str | None:
     if bill.refusal:
         return bill.refusal.message
     if fits is False:
-        size, window = bill.largest_call + traffic.output_tokens, route.model.context_window
-        return f"The longest call needs {size:,} tokens, and the context window holds {window:,}."
+        return (
+            f"The longest call sends {bill.largest_call:,} tokens, and the context window leaves"
+            f" room for {max(input_room(route, traffic) or 0, 0):,} beside the reply."
+        )
     if bill.total is not None:
         return None
     if traffic.batch and route.model.rates.input is not None and not route.model.rates.batch:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from cachewright.app.analysis.compare import Comparison, Row
+from cachewright.app.analysis.compare import Comparison, Row, input_room
 from cachewright.app.cache.mechanisms import lives_of
 from cachewright.app.catalog.model import Mechanism
 from cachewright.app.core.assumptions import Assumptions
@@ -133,13 +133,16 @@ def _other_lines(row: Row, bill: Bill, figure: Figure, traffic: Traffic) -> list
                 Line("Over by" if spare >= 0 else "Short by", "", counted(abs(spare))),
             ]
         case Figure.CONTEXT:
-            window = row.route.model.context_window if row.route else None
-            needed = bill.largest_call + traffic.output_tokens
-            working = f"{tokens(bill.largest_call)} input + {tokens(traffic.output_tokens)} output"
+            if not row.route or (room := input_room(row.route, traffic)) is None:
+                return [Line("Context window", "", "unknown")]
+            model = row.route.model
+            working = f"{tokens(model.context_window)} − {tokens(traffic.output_tokens)} output"
+            if room == model.max_input:
+                working = f"the model’s limit, within {tokens(model.context_window)}"
             return [
-                Line("Longest call", working, counted(needed)),
-                Line("Context window", "", tokens(window)),
-                Line("Room left", "", counted(window and window - needed)),
+                Line("Room for input", working, tokens(room)),
+                Line("Longest call", "", counted(bill.largest_call)),
+                Line("Room left", "", counted(room - bill.largest_call)),
             ]
     if not (repay := row.repayment):
         return [Line(figure, "", "unknown")]
@@ -157,7 +160,7 @@ def _price_notes(row: Row, traffic: Traffic) -> list[str]:
     if row.route and (rates := row.route.model.rates).source:
         checked = f", checked {rates.checked}" if rates.checked else ""
         notes.append(f"{'Batch prices' if traffic.batch else 'Prices'}: {rates.source}{checked}.")
-    return notes
+    return [*notes, *row.cautions]
 
 
 def hit_notes(row: Row, bill: Bill, traffic: Traffic, assumptions: Assumptions) -> list[str]:
@@ -185,7 +188,9 @@ def hit_notes(row: Row, bill: Bill, traffic: Traffic, assumptions: Assumptions) 
             f"per cache key. {percent(assumptions.openai_spill_chance)} of those are assumed to "
             "meet a cold machine."
         )
-    if traffic.batch:
+    if traffic.batch and mechanism is Mechanism.GEMINI_EXPLICIT:
+        notes.append("It assumes that each batch runs while its cache object lives.")
+    elif traffic.batch:
         notes.append("Hits within a batch are not guaranteed, so the range includes none.")
     if bill.warming_calls:
         notes.append(f"It includes {tokens(bill.warming_calls)} calls that only warm the cache.")

@@ -49,6 +49,8 @@ _UNKNOWN = Cell("unknown")
 def cell(row: Row, column: Column, best: Tuned | None) -> Cell:
     if column is Column.MODEL:
         size = tokens(row.tokens_per_call, estimated=row.estimated)
+        if row.fate:
+            return Cell(row.label, f"{size} tokens · {row.fate}", "warning")
         if row.too_close_to:
             return Cell(row.label, f"{size} tokens · too close to call")
         return Cell(row.label, f"{size} tokens a call" if row.bill else "")
@@ -160,4 +162,5 @@ def _record(row: Row, best: Tuned | None) -> dict[str, object]:
         "Reads to repay a write": row.repayment and row.repayment.reads,
         "Too close to call against": ", ".join(row.too_close_to),
         "Problem": row.problem,
+        "Notes": " ".join(row.cautions),
     }

@@ -21,6 +21,7 @@ MEASURED_NOTE = (
     "A measured hit rate holds only for what was measured, so these costs are predicted."
 )
 _PINNED_NOTE = "No block may cross a pinned one. Unpinning could allow a cheaper order."
+_NEW_ORDER = "Takes the new order of blocks."
 _WORTH_A_LINE = 0.001  # of the bill
 
 
@@ -65,6 +66,7 @@ class Optimized:
     layout: Layout  # if anything changed, with the original as its baseline unless it had one
     targets: tuple[Tuned, ...]  # in the layout's order, so the primary one is first
     assumed: str | None = None  # a sentence, if the traffic or its volume is not the user's
+    moves: tuple[Said, ...] = ()  # of blocks, which every target takes
 
     @property
     def changes(self) -> tuple[Change, ...]:
@@ -75,6 +77,16 @@ class Optimized:
     def notes(self) -> list[str]:
         pinned = any(block.pinned and block.enabled for block in self.layout.blocks)
         return [MEASURED_NOTE] * any(t.measured for t in self.targets) + [_PINNED_NOTE] * pinned
+
+    def told_alone(self, target_id: str) -> tuple[Change, ...]:
+        """One target's changes, with the new order spelled out."""
+        words, caution = (_joined(said[part] for said in self.moves) for part in (0, 1))
+        return tuple(
+            Change(c.words.replace(_NEW_ORDER, words), c.saving, _joined((caution, c.caution)))
+            if _NEW_ORDER in c.words
+            else c
+            for c in self.target(target_id).changes
+        )
 
     def target(self, target_id: str) -> Tuned:
         return next(each for each in self.targets if each.target_id == target_id)
@@ -120,7 +132,7 @@ def _optimize(layout: Layout, only: tuple[str, ...], reorder: bool, _basis: obje
     targets = tuple(target for target in layout.targets if not only or target.id in only)
     comparison = compare(replace(predicted, targets=targets))
     result, counter, tuned = layout, shared_counter(), list[Tuned]()
-    moved = False
+    moves = tuple[Said, ...]()
     for done, target in enumerate(targets):
         row = comparison.row(target.id)
         if not row.route or not row.bill or not any(block.enabled for block in layout.blocks):
@@ -132,12 +144,12 @@ def _optimize(layout: Layout, only: tuple[str, ...], reorder: bool, _basis: obje
             arranged, bound = search.cheapest()
             for said, after in order_steps(layout, arranged):
                 steps.append((said, (tuner := search.tuner(after)).bill(tuner.current)))
-            result, reorder, moved = arranged.layout, False, bool(steps)
+            result, reorder, moves = arranged.layout, False, tuple(said for said, _ in steps)
             best = (tuner := search.tuner(result)).best(bound)
         else:
             tick = partial(_tick, done / len(targets))
             tuner = Tuner(result, row.route, comparison.traffic, counter, tick)
-            steps += [(Said("Takes the new order of blocks."), tuner.bill(tuner.current))] * moved
+            steps += [(Said(_NEW_ORDER), tuner.bill(tuner.current))] * bool(moves)
             best = tuner.best()
         steps += [(said, tuner.bill(setting)) for said, setting in setting_steps(tuner, best)]
         result = _with_setting(result, tuner, best)
@@ -146,10 +158,10 @@ def _optimize(layout: Layout, only: tuple[str, ...], reorder: bool, _basis: obje
         return Optimized(layout, tuple(tuned), assumed)
     if layout.traffic:
         changed = {each.target_id for each in tuned if each.changes}
-        kept = tuple(m for m in traffic.measured if not moved and m.target not in changed)
+        kept = tuple(m for m in traffic.measured if not moves and m.target not in changed)
         result = replace(result, traffic=replace(layout.traffic, measured=kept))
     result = replace(result, baseline=with_baseline(layout).baseline)
-    return Optimized(result, tuple(tuned), assumed)
+    return Optimized(result, tuple(tuned), assumed, moves)
 
 
 def _tick(fraction: float, _: int) -> None:

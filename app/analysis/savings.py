@@ -8,7 +8,7 @@ from cachewright.app.analysis.cache_map import cache_map
 from cachewright.app.analysis.compare import Comparison, Row, compare, traffic_of
 from cachewright.app.analysis.engine import routes_of, shared_counter
 from cachewright.app.analysis.map_rows import CacheMap, View
-from cachewright.app.analysis.optimizing import Change, optimize
+from cachewright.app.analysis.optimizing import Change, Tuned, optimize
 from cachewright.app.analysis.savings_changes import changes_between, moved_blocks
 from cachewright.app.analysis.savings_proof import Proof, predicted_proof, saved_proofs
 from cachewright.app.catalog.cost import Cost
@@ -116,6 +116,7 @@ class Story:
     outlooks: tuple[Outlook, ...]  # ranked
     target_id: str  # the one that the headline is about
     changes: tuple[Change, ...]
+    others: tuple[Tuned, ...]  # what the optimizer changed on the other targets
     moved: dict[str, str]  # block ids, to the ids that they had today
     calls: dict[View, CacheMap]  # of the improved layout on that target
     calls_today: dict[View, CacheMap]
@@ -155,12 +156,13 @@ def savings_story(layout: Layout, target_id: str | None = None, title: str | Non
         standing = compare(layout)
         target_id = next((id_ for id_ in ids if standing.row(id_).cost is not None), ids[0])
     assert target_id is not None
-    improved, priced = layout, tuple[Change, ...]()
+    improved, priced, others = layout, tuple[Change, ...](), tuple[Tuned, ...]()
     if proposed := _is_unchanged(layout):
         optimized = optimize(replace(layout, baseline=None))
-        improved, first = with_baseline(optimized.layout), optimized.targets[0]
-        # Its savings add up to the headline only on its own target, and from a predicted bill.
-        priced = first.changes if first.target_id == target_id and not first.measured else ()
+        improved, priced = with_baseline(optimized.layout), optimized.told_alone(target_id)
+        others = tuple(t for t in optimized.targets if t.changes and t.target_id != target_id)
+        if optimized.target(target_id).measured:  # the savings add up only from a predicted bill
+            priced = tuple(replace(change, saving=None) for change in priced)
     comparison = compare(improved)
     focused = _only(improved, target_id)
     today = focused.baseline or focused
@@ -174,6 +176,7 @@ def savings_story(layout: Layout, target_id: str | None = None, title: str | Non
         tuple(_outlook(improved, row, comparison.traffic) for row in comparison.rows),
         target_id,
         priced or changes_between(today, after),
+        others,
         moved_blocks(today, after),
         {view: cache_map(after, view) for view in View},
         {view: cache_map(today, view) for view in View},

@@ -12,6 +12,7 @@ from cachewright.app.analysis.savings_proof import Proof
 from cachewright.app.calls.runs import Status
 from cachewright.app.calls.summary import predicted_counts, reported_counts, seconds
 from cachewright.app.catalog.cost import rates_for
+from cachewright.app.catalog.model import Mechanism
 from cachewright.app.catalog.wording import price, sources
 from cachewright.app.core.assumptions import ASSUMED
 from cachewright.app.core.spreadsheet import text_cell
@@ -37,7 +38,7 @@ def appendix(story: Story) -> dict[str, list[Table]]:
         " and time to first token, which can only be measured, is left out."
     )
     return {
-        "Changes made": [_changes(story)],
+        "Changes made": [_changes(story), *_other_changes(story)],
         "Assumptions": [_assumptions(story)],
         "The models": [_models(story)],
         "Prices": [_prices(story)],
@@ -55,13 +56,20 @@ def _changes(story: Story) -> Table:
     return Table("", ("Change", "Saves a month")[: 1 + priced], rows, notes)
 
 
+def _other_changes(story: Story) -> Iterator[Table]:
+    """The ranking rests on these."""
+    if notes := [f"{t.label}: {' '.join(map(str, t.changes))}" for t in story.others]:
+        yield Table("On the other models", (), (), notes)
+
+
 def _assumptions(story: Story) -> Table:
     traffic, row, assumptions = story.traffic, story.outlook.row, story.layout.assumptions
+    between = "as recorded" if traffic.arrivals else duration(traffic.gap_seconds)
     rows = [
         ("Calls a month", tokens(traffic.calls_per_month)),
         ("Users", tokens(traffic.users)),
         ("Calls in a conversation", tokens(traffic.turns)),
-        ("Time between them", duration(traffic.gap_seconds) if traffic.turns > 1 else "–"),
+        *[("Time between them", between)] * (traffic.turns > 1),
         ("Input tokens a call, on average", tokens(row.tokens_per_call, estimated=row.estimated)),
         ("Output tokens a call", tokens(traffic.output_tokens)),
     ]
@@ -90,6 +98,7 @@ def _models(story: Story) -> Table:
         " runs from the most to the fewest hits that the provider’s rules allow.",
         *[words.ESTIMATED] * any(row.estimated for row in story.comparison.rows),
         *(f"{row.label}: {row.problem}" for row in story.comparison.rows if row.problem),
+        *(caution for row in story.comparison.rows for caution in row.cautions),
     ]
     return Table("", ("Model", "Hit rate", "No caching", "Today", "After", "Range"), rows, notes)
 
@@ -104,7 +113,10 @@ def _prices(story: Story) -> Table:
             usual = map(price, (rates.input, rates.read, rates.write_short))
             checked = str(model.rates.checked or "–")
             rows.append((row.label, *usual, long, price(rates.output), checked))
-            notes.append(f"{row.label}. {'. '.join(sources(model)) or 'No source is known'}.")
+            said = [row.label, *(sources(model) or ["No source is known"])]
+            if row.route.mechanism is Mechanism.GEMINI_EXPLICIT:
+                said.insert(1, f"Storage costs {price(rates.storage_per_hour)} an hour")
+            notes.append(f"{'. '.join(said)}.")
     headers = "Model", "Input", "Read", "Write", "Long write", "Output", "Checked"
     return Table("", headers, rows, notes)
 
@@ -126,11 +138,12 @@ def _calls(proof: Proof) -> Table:
 def _arithmetic(story: Story) -> Iterator[Table]:
     outlook, row = story.outlook, story.outlook.row
     low_today, low = outlook.low_case
+    differs = low_today and row.baseline and low_today.charges != row.baseline.expected.charges
     months = {
         "No caching": row.bill and outlook.uncached and row.bill.uncached,
         "Today": row.baseline and outlook.today and row.baseline.expected,
         "After": row.bill and outlook.after and row.bill.expected,
-        **({"Today, low case": low_today} if low_today else {}),
+        **({"Today, low case": low_today} if differs else {}),
         "After, low case": low,
     }
     for title, month in months.items():
@@ -192,10 +205,15 @@ def as_csv(story: Story) -> bytes:
             "after_is": "the optimizer's layout" if story.proposed else "the layout as it stands",
             "prices_checked": row.route and row.route.model.rates.checked,
             "too_close_to": "; ".join(row.too_close_to),
-            "note": " ".join(filter(None, (row.problem, story.comparison.assumed))),
+            "note": " ".join(filter(None, (row.problem, story.comparison.assumed, *row.cautions))),
         }
-        records.append({name: text_cell(value) for name, value in record.items()})
+        records.append({name: text_cell(_tidy(value)) for name, value in record.items()})
     writer = csv.DictWriter(text := io.StringIO(), records[0])
     writer.writeheader()
     writer.writerows(records)
     return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel it is UTF-8
+
+
+def _tidy(value: object) -> object:
+    """Without the dust of floating point, which would show a saving of nothing as -1e-12."""
+    return round(value, 8) + 0.0 if isinstance(value, float) else value

@@ -3,6 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
+from cachewright.app.advice.optimizer_words import listed
 from cachewright.app.analysis.compare import smoothing_caution
 from cachewright.app.analysis.compare_arithmetic import describe
 from cachewright.app.analysis.savings import HITS_IN_LOW_CASE, MONTHS, Outlook, Saving, Story
@@ -141,7 +142,7 @@ def basis(story: Story) -> str:
 
 def cautions(story: Story) -> list[str]:
     row, said = story.outlook.row, [story.comparison.assumed or ""]
-    said.append(smoothing_caution(story.layout))
+    said += [smoothing_caution(story.layout), *row.cautions]
     if story.outlook.today is None and row.cost is not None:
         said.append("Today’s layout cannot be priced on this model, which may refuse it.")
     if row.baseline and row.bill and row.baseline.measured and not row.bill.measured:
@@ -187,16 +188,12 @@ def ranking(story: Story) -> tuple[str, str]:
     cost = first.dollars(first.cost)
     if len(rows) == 1:
         return f"{first.label} costs {cost} a month", "It is the only model priced."
-    pairs = [
-        f"{row.label} and {other.label}"
-        for at, row in enumerate(rows)
-        for other in rows[at + 1 :]
-        if other.label in row.too_close_to
-    ]
-    more = f"; and {plural(len(pairs) - 2, 'more pair')}" if len(pairs) > 2 else ""
-    close = f"Too close to call: {'; '.join(pairs[:2])}{more}." if pairs else ""
     if first.too_close_to:
+        rivals = listed(first.too_close_to, "or")
+        close = f"{first.label} is expected to cost least, but {rivals} could cost less."
         return "The cheapest is too close to call", close
+    unsure = sum(bool(row.too_close_to) for row in rows)
+    close = f"Its lead is clear. The order of {unsure} others is too close to call." * bool(unsure)
     return f"{first.label} costs least: {cost} a month", close
 
 

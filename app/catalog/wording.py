@@ -83,13 +83,13 @@ def details(model: Model, today: date) -> list[str]:
     return [sentence for sentence in said if sentence]
 
 
-def availability(model: Model, today: date) -> str:
-    """A sentence, if a bill on this model cannot be counted on."""
+def fate(model: Model, today: date) -> str:
+    """As a phrase, if it is rerouted or has a last day: "shuts down 2027-01-14"."""
     if model.served_by:
-        return f"Requests are answered and billed by {display_name(model.served_by)}."
+        return f"served by {display_name(model.served_by).removeprefix('Gemini ')}"
     if not model.shutdown:
         return ""
-    return f"It {'shuts' if model.shutdown > today else 'shut'} down on {model.shutdown}."
+    return f"{'shuts' if model.shutdown > today else 'shut'} down {model.shutdown}"
 
 
 def sources(model: Model) -> list[str]:
@@ -115,11 +115,7 @@ def _lifetimes(model: Model) -> str:
 
 
 def _warnings(model: Model, today: date) -> list[str]:
-    said = []
-    if model.served_by:
-        said.append(f"Served by {display_name(model.served_by).removeprefix('Gemini ')}")
-    elif model.shutdown:
-        said.append(f"{'Shuts' if model.shutdown > today else 'Shut'} down {model.shutdown}")
+    said = [ending[0].upper() + ending[1:]] if (ending := fate(model, today)) else []
     if stale := model.stale(today):
         said.append(f"Old {' and '.join(stale)}")
     return said

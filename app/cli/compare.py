@@ -135,6 +135,7 @@ def _record(
         "fits_context": row.fits_context,
         "reads_to_repay": row.repayment and row.repayment.reads,
         "problem": row.problem,
+        "notes": row.cautions,
     }
     return record | ({} if lifetimes is None else {"lifetimes": [e._asdict() for e in lifetimes]})
 
@@ -152,6 +153,7 @@ def _print_comparison(comparison: Comparison, best: Optimized) -> None:
     earlier: set[str] = set()
     for row in comparison.rows:
         earlier.add(row.label)
+        notes += row.cautions
         if close := [label for label in row.too_close_to if label not in earlier]:
             notes.append(f"Too close to call: {row.label} against {', '.join(close)}.")
         if row.clears_minimum is False and not row.problem:

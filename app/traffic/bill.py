@@ -94,7 +94,9 @@ def bill_of(template: Template, traffic: Traffic, assumptions: Assumptions) -> B
     route, rates = template.route, template.route.model.rates
     overflow = _overflow(template, traffic, assumptions)
     measured = traffic.measured_on(route.target.id)
-    colder = bool(overflow) or traffic.batch or measured is not None
+    # A batch runs when and where the provider likes, so only a named cache object is sure to hit.
+    unsure = traffic.batch and route.mechanism is not Mechanism.GEMINI_EXPLICIT
+    colder = bool(overflow) or unsure or measured is not None
     calls = simulate(template, traffic, assumptions, colder=colder)
     refusal = next((call.outcome.refusal for call in calls if call.outcome.refusal), None)
     if traffic.batch and route.platform == "bedrock":  # its batches do not cache
@@ -106,7 +108,7 @@ def bill_of(template: Template, traffic: Traffic, assumptions: Assumptions) -> B
     usual = rates_for(rates, 0, batch=traffic.batch)
     for call in calls:
         long = rates_for(rates, call.outcome.input_tokens, batch=traffic.batch) is not usual
-        cases = _cases(call, traffic, overflow, assumptions.openai_spill_chance)
+        cases = _cases(call, traffic, overflow, assumptions.openai_spill_chance, unsure=unsure)
         sums[long, call.warming] += cases * (call.share * traffic.calls_per_month)
     real = [cases for (_, warming), cases in sums.items() if not warming]
     if measured is not None:
@@ -146,7 +148,9 @@ def _overflow(template: Template, traffic: Traffic, assumptions: Assumptions) ->
     return max(1 - assumptions.openai_calls_per_minute_per_machine / per_minute, 0.0)
 
 
-def _cases(call: Typical, traffic: Traffic, overflow: float, spill_chance: float) -> Floats:
+def _cases(
+    call: Typical, traffic: Traffic, overflow: float, spill_chance: float, *, unsure: bool
+) -> Floats:
     """One call when cold, and with the fewest, the expected and the most hits."""
     output = 0 if call.warming else traffic.output_tokens
     spilled = overflow * spill_chance
@@ -155,8 +159,7 @@ def _cases(call: Typical, traffic: Traffic, overflow: float, spill_chance: float
         call.elsewhere.usage(Case.FEWEST_HITS, output),
         *(call.outcome.usage(case, output) for case in Case),
     )
-    # A batch runs when and where the provider likes, so none of its hits is promised.
-    fewest = [1, 0, 0] if traffic.batch else [spilled, overflow - spilled, 1 - overflow]
+    fewest = [1, 0, 0] if unsure else [spilled, overflow - spilled, 1 - overflow]
     mixes = [1, 0, 0, 0, 0], [*fewest, 0, 0], [spilled, 0, 0, 1 - spilled, 0], [0, 0, 0, 0, 1]
     vectors = [
         (

@@ -143,6 +143,7 @@ class Board(QWidget):
         notes = [comparison.assumed and f"{comparison.assumed} Set your own under Traffic."]
         notes.append(smoothing_caution(layout))
         notes += [f"{each.label}: {each.problem}" for each in comparison.rows if each.problem][:2]
+        notes += dict.fromkeys(note for each in comparison.rows for note in each.price_notes)
         if layout.traffic and layout.traffic.measured != comparison.traffic.measured:
             notes.append("A hit rate that was measured before the last edits is no longer used.")
         warning = " ".join(filter(None, notes))

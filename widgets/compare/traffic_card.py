@@ -145,6 +145,7 @@ class TrafficCard(Card):
         recorded = traffic.arrivals
         has_starts = bool(recorded and recorded.has_starts)
         replaced = ["turns", "gap_seconds"] * bool(recorded)
+        replaced += ["gap_seconds"] * (traffic.turns == 1)
         replaced += ["hours_per_day", "days_per_week"] * has_starts
         for field, box in self._boxes.items():
             box.show_value(getattr(traffic, field))

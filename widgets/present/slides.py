@@ -12,6 +12,9 @@ from cachewright.app.analysis.savings import MONTHS, Outlook, Story, total
 from cachewright.app.analysis.savings_proof import Evidence, Proof
 from cachewright.app.core.wording import apportioned, percent, plural, tokens
 from cachewright.app.layout.document import JSON_KINDS
+from cachewright.app.layout.parts import value_source
+from cachewright.app.layout.values import Moment
+from cachewright.app.layout.variables import fill
 from cachewright.widgets.report import bars
 from cachewright.widgets.report.canvas import Canvas, phase, width_of
 from cachewright.widgets.report.maps import paint_change, paint_stream
@@ -111,7 +114,7 @@ def _caching(canvas: Canvas, scene: Scene) -> None:
         why = max(row.spans, key=lambda span: span.tokens).why if row.spans else ""
         heading(canvas, "Nothing in this prompt is read from a cache", why)
     paint_stream(canvas, _line(184, 306), story, scene.progress)
-    speaking = row.block_spans()
+    speaking, sample = row.block_spans(), value_source(story.layout, Moment())
     kinds = {"Read from the cache": True, "Paid for on every call": False}
     for number, (caption, cached) in enumerate(kinds.items()):
         blocks = [
@@ -124,7 +127,7 @@ def _caching(canvas: Canvas, scene: Scene) -> None:
         canvas.fill(box, "sunken", 10)
         names = _listed([block.name for block in blocks], 21, 528)
         quote = next((b.text for b in blocks if b.text and b.kind not in JSON_KINDS), "")
-        quote = "" if scene.hide_text or not quote else _opening(quote, 18, 528)
+        quote = "" if scene.hide_text else _opening(fill(quote[:2_000], sample), 18, 528)
         x, top = box.x() + 20, box.y() + (10 if quote else 24)
         canvas.text(_line(top, 26, x, 528), caption, 18, "good" if cached else "muted")
         canvas.text(_line(top + 27, 30, x, 528), names, 21, bold=True)

@@ -80,7 +80,7 @@ def ranking_bars(story: Story) -> list[Bar]:
             bar = bar._replace(detail=f"caching saves {percent(saving.share)}")
         else:
             bar = bar._replace(detail="caching does not pay")
-        bars.append(bar)
+        bars.append(bar._replace(detail=" · ".join(filter(None, (bar.detail, row.fate)))))
     late = [bar for bar in bars[MOST_RANKED:] if bar.strong]
     return bars[: MOST_RANKED - len(late)] + late
 

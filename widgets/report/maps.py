@@ -125,11 +125,11 @@ def paint_change(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
     with canvas.faded(landed):
         _bar(canvas, lower, now, scale, after.names)
     arrows = [(b, s) for b, s in story.moved.items() if b in ends and s in starts]
-    for number, (block, source) in enumerate(arrows[:_MOST_ARROWS]):
-        name = after.names[block] if number < 3 else ""
-        along = (0.5, 0.22, 0.78)[number % 3]
-        with canvas.faded(phase(progress, 0.1, 0.5)):
-            _arrow(canvas, starts[source][0], ends[block][0], name, along, upper)
+    with canvas.faded(phase(progress, 0.1, 0.5)):
+        paths = [_arrow(canvas, starts[s][0], ends[b][0]) for b, s in arrows[:_MOST_ARROWS]]
+        # After all the arrows, so that none strikes through a name.
+        for (block, _), path, along in zip(arrows, paths, (0.5, 0.22, 0.78), strict=False):
+            _name(canvas, after.names[block], path.pointAtPercent(along), upper)
     legend = QRectF(upper.x(), box.bottom() - 28, upper.width(), 28)
     paint_legend(painter, legend, 17, stranded=_strands(was, now))
     chance = min(was.hit_chance, now.hit_chance)
@@ -137,9 +137,7 @@ def paint_change(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
     canvas.text(legend, which if chance < 1 else "A typical call", 17, "muted", right=True)
 
 
-def _arrow(
-    canvas: Canvas, start: QRectF, end: QRectF, name: str, along: float, within: QRectF
-) -> None:
+def _arrow(canvas: Canvas, start: QRectF, end: QRectF) -> QPainterPath:
     tail, tip = QPointF(start.center().x(), start.bottom()), QPointF(end.center().x(), end.top())
     middle, painter = (tail.y() + tip.y()) / 2, canvas.painter
     path = QPainterPath(tail)
@@ -149,9 +147,12 @@ def _arrow(
     painter.setBrush(ink("accent"))
     painter.drawEllipse(tail, 4, 4)
     painter.drawPolygon([tip, tip + QPointF(-6, -10), tip + QPointF(6, -10)])
-    if name:
-        pill = QRectF(0, 0, min(width_of(name, 17) + 26, 260), 28)
-        pill.moveCenter(path.pointAtPercent(along))
-        pill.moveLeft(min(max(pill.x(), within.x()), within.right() - pill.width()))
-        canvas.fill(pill, "accent_soft", 14)
-        canvas.text(pill.adjusted(12, 0, -12, 0), name, 17, "accent")
+    return path
+
+
+def _name(canvas: Canvas, name: str, center: QPointF, within: QRectF) -> None:
+    pill = QRectF(0, 0, min(width_of(name, 17) + 26, 260), 28)
+    pill.moveCenter(center)
+    pill.moveLeft(min(max(pill.x(), within.x()), within.right() - pill.width()))
+    canvas.fill(pill, "accent_soft", 14)
+    canvas.text(pill.adjusted(12, 0, -12, 0), name, 17, "accent")

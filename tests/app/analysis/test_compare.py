@@ -10,7 +10,9 @@ from cachewright.app.analysis.compare import compare
 from cachewright.app.analysis.compare_arithmetic import Figure, explain
 from cachewright.app.analysis.compare_charts import Event, cost_by_rate, rank_lifetimes, timeline
 from cachewright.app.analysis.compare_table import Column, cell
+from cachewright.app.core.request import Api
 from cachewright.app.core.target import CacheMode, Target
+from cachewright.app.layout.document import Native
 from cachewright.app.layout.edits import pin_baseline
 from cachewright.app.layout.traffic import Spacing, Traffic
 from tests.app.traffic.layouts import LONG, SHORT, SONNET, Words, layout_of, question, text
@@ -138,3 +140,32 @@ def test_a_model_with_unknown_rules_claims_no_minimum_and_no_prediction():
     (row,) = compare(on("mystery")).rows
     assert cell(row, Column.MINIMUM, None).text == "unknown"
     assert cell(row, Column.HIT_RATE, None).under == "assumed rules"
+
+
+def test_a_prompt_inside_the_window_may_still_pass_the_input_limit():
+    layout = on("gpt-5.4-mini", size=300_000)  # a window of 400,000, of which 272,000 is input
+    comparison = compare(layout)
+    (row,) = comparison.rows
+    assert (row.fits_context, row.cost) == (False, None)
+    assert "272,000" in row.problem
+    assert explain(comparison, row, Figure.CONTEXT, layout.assumptions).lines[0].result == "272,000"
+
+
+def test_a_model_that_is_withdrawn_or_rerouted_says_so():
+    comparison = compare(on("gemini-4-argon", "gemini-2.5-pro", SONNET))
+    argon = comparison.row("gemini-4-argon")
+    assert argon.cautions == ["Gemini 4 Argon: shut down 2026-12-15."]
+    assert cell(argon, Column.MODEL, None).under.endswith("shut down 2026-12-15")
+    assert comparison.row("gemini-2.5-pro").fate == "served by 3.8 Flash"
+    assert comparison.row(SONNET).cautions == []
+
+
+def test_an_imported_region_is_paid_for_on_its_own_api_alone():
+    usual = on(SONNET, FLASH)
+    native = Native(Api.MESSAGES, '{"body": {"model": "~", "inference_geo": "us"}}')
+    layout = replace(usual, settings=replace(usual.settings, native=native))
+    before, after = compare(usual), compare(layout)
+    row = after.row(SONNET)
+    assert row.cost == pytest.approx(1.1 * before.row(SONNET).cost)
+    assert after.row(FLASH).cost == before.row(FLASH).cost
+    assert "inference_geo" in " ".join(explain(after, row, Figure.COST, layout.assumptions).notes)

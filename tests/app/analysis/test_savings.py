@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from cachewright.app.analysis.importing import import_source
 from cachewright.app.analysis.optimizing import optimize
 from cachewright.app.analysis.savings import savings_story, total, what_if
 from cachewright.app.analysis.savings_changes import changes_between
+from cachewright.app.analysis.savings_tables import appendix, as_csv
 from cachewright.app.calls.runs import Trial
 from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.layout.document import Block
@@ -158,3 +160,20 @@ def test_a_fault_that_the_import_smoothed_away_is_a_caution():
     )
     story = savings_story(import_source(log, "log").candidates[0].layout)
     assert any("may cost more than shown" in caution for caution in words.cautions(story))
+
+
+def test_a_story_of_another_model_spells_out_the_moves_and_prices_them():
+    story = savings_story(wasteful(), "gpt-4.1")
+    assert story.changes[0].words.startswith("Moves “clock”")
+    saved = sum(change.saving for change in story.changes)
+    assert saved == pytest.approx(story.outlook.gain.expected, abs=1)
+    (others,) = appendix(story)["Changes made"][1:]
+    assert others.notes[0].startswith("Claude Sonnet 4.6: Moves “clock”")
+
+
+def test_a_years_saving_on_a_model_that_shuts_down_has_a_caution():
+    assert "down 2027-01-14" in " ".join(words.cautions(savings_story(fixed(), "gpt-4.1")))
+
+
+def test_the_csv_has_no_floating_point_dust():
+    assert not re.search(rb"\de-\d|-0\.0\b", as_csv(savings_story(wasteful())))

@@ -149,7 +149,7 @@ def test_hiding_the_prompt_leaves_the_names_and_is_remembered(shell):
         (tiny(), "Caching does not pay"),
         (replace(fixed(), traffic=None), "is assumed"),
         (replace(fixed(), targets=(Target("mystery"),)), "The cost on mystery is unknown"),
-        (crowded(), "Too close to call"),
+        (crowded(), "too close to call"),
     ],
     ids=["empty", "no target", "no saving", "no traffic", "no price", "crowded"],
 )
