@@ -90,7 +90,9 @@ class Tuner:
         plain = [self.current, self.off] if thorough else []
         if CacheMode.AUTOMATIC in self._route.modes and (thorough or not self._takes_markers):
             marks = () if self._takes_markers else self.current.marks
-            plain.append(Setting(self._target(CacheMode.AUTOMATIC), marks))
+            plain.append(Setting(automatic := self._target(CacheMode.AUTOMATIC), marks))
+            if self._may_prewarm and not self._takes_markers:
+                plain.append(Setting(replace(automatic, prewarm=True), marks))
         if hint and all(place in self._position for place, _ in hint.marks):
             plain.append(Setting(hint.target, self._ordered(hint.marks)))
         for setting in plain:

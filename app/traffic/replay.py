@@ -11,7 +11,7 @@ from cachewright.app.cache.outcome import Cache, Outcome
 from cachewright.app.core.assumptions import Assumptions
 from cachewright.app.layout.traffic import Traffic
 from cachewright.app.layout.values import Moment
-from cachewright.app.traffic.sharing import KEEP_WARM_AT, warming_call, warming_end
+from cachewright.app.traffic.sharing import KEEP_WARM_AT, prewarming, warming_call, warming_end
 from cachewright.app.traffic.simulation import arrivals_only
 from cachewright.app.traffic.stream import opening
 from cachewright.app.traffic.template import Template
@@ -46,8 +46,7 @@ def replay(
     workspaces = arrivals_only(traffic, route).workspaces
     caches: dict[int, Cache] = defaultdict(lambda: open_cache(route, assumptions))
     keep = route.target.keep_warm and warming_end(template, assumptions, shared_by_all=True)
-    prewarms = route.target.prewarm and traffic.burst > 1
-    prewarm = prewarms and warming_end(template, assumptions, shared_by_all=False)
+    prewarm = prewarming(template, assumptions) if traffic.burst > 1 else None
     last_calls: dict[int, float] = {}
     for burst in moments(traffic, calls, latency):
         first = burst[0]
@@ -60,8 +59,7 @@ def replay(
                 yield Played(Moment(float(at)), cache.call(call, at), warming=True)
             last_calls[workspace] = first.at
         if prewarm and not first.turn:
-            call = warming_call(template.prefix(first), prewarm)
-            yield Played(first, cache.call(call, first.at), warming=True)
+            yield Played(first, cache.call(prewarm(first), first.at), warming=True)
         for moment in burst[:calls]:
             yield Played(moment, cache.call(template.prefix(moment), first.at, first.at + latency))
         if (calls := calls - len(burst)) <= 0:

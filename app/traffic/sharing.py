@@ -1,6 +1,7 @@
 """Which calls share which start of a prompt, and so can warm it for each other."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -151,6 +152,17 @@ def warming_end(
         if (depth := _depth(shape, point.segment)) is not None and not (shared_by_all and depth)
     ]
     return reached[-1] if reached else None
+
+
+def prewarming(template: Template, assumptions: Assumptions) -> Callable[[Moment], Prefix] | None:
+    """The call to send ahead of the burst that starts at a moment, if the target sends one."""
+    mechanism = template.route.mechanism
+    if not template.route.target.prewarm or mechanism is Mechanism.GEMINI_EXPLICIT:
+        return None
+    if not mechanism.takes_markers:  # nothing can be marked, so it is one more ordinary call
+        return lambda at: template.prefix(at._replace(conversation=-1 - at.conversation))
+    end = warming_end(template, assumptions, shared_by_all=False)
+    return (lambda at: warming_call(template.prefix(at), end)) if end else None
 
 
 def warming_call(prefix: Prefix, end: PlacedBreakpoint) -> Prefix:

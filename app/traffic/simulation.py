@@ -22,6 +22,7 @@ from cachewright.app.traffic.sharing import (
     KEEP_WARM_AT,
     Sharing,
     key_rates,
+    prewarming,
     sharing_of,
     stranger,
     warming_call,
@@ -99,8 +100,7 @@ class _Stage:
         )
         # The first conversation of a burst, and one for all the others.
         self._members = [1 / burst, 1 - 1 / burst] if burst > 1 else [1.0]
-        prewarm = template.route.target.prewarm and burst > 1
-        self._prewarm = warming_end(template, assumptions, shared_by_all=False) if prewarm else None
+        self._prewarm = prewarming(template, assumptions) if burst > 1 else None
         self.play = cache(self._play)
 
     def _play(self, situation: Situation) -> list[tuple[float, Outcome, bool]]:
@@ -121,8 +121,7 @@ class _Stage:
             cache.call(self._prefix(moment), _NOW - self._age(life))
         played = []
         if self._prewarm and not turn:
-            call = warming_call(self._prefix(members[0]), self._prewarm)
-            played.append((self._members[0], cache.call(call, _NOW), True))
+            played.append((self._members[0], cache.call(self._prewarm(members[0]), _NOW), True))
         readable = _NOW + self._assumptions.first_token_seconds
         for share, moment in zip(self._members, members, strict=True):
             played.append((share, cache.call(self._prefix(moment), _NOW, readable), False))

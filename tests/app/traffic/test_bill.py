@@ -110,6 +110,7 @@ SCENES = {
     "an object a conversation": (simple(OBJECTS, variable="topic"), CHATS),
     "bursts": (layered(CLAUDE), BURSTS),
     "pre-warmed bursts": (layered(replace(CLAUDE, prewarm=True)), BURSTS),
+    "pre-warmed with no markers": (layered(Target("gpt-5.4", prewarm=True)), BURSTS),
     "kept warm": (layered(replace(CLAUDE, keep_warm=True)), Traffic(200, 5)),
     "a recording": (chat(CLAUDE), replace(CHATS.with_arrivals(RECORDED), calls_per_day=700)),
 }
@@ -209,3 +210,18 @@ def test_presets_and_extremes_give_a_repeatable_bill(traffic):
     assert 0 <= month.hit_rate <= 1
     assert month.expected.usage.output == pytest.approx(month.calls * traffic.output_tokens)
     assert bill(layout, replace(traffic, volume_known=False)) == month
+
+
+def test_a_batch_does_not_make_a_cache_object_for_every_call():
+    layout = simple(Target("gemini-3.8-flash", mode=CacheMode.EXPLICIT))
+    month = bill(layout, Traffic(10_000, batch=True))
+    assert month.high.cost.total == pytest.approx(month.total)
+    assert month.total < month.uncached.cost.total
+
+
+@pytest.mark.parametrize("model", ["gpt-5.4", "gemini-3.8-flash", "gemini-4-neon"])
+def test_one_ordinary_call_warms_a_cache_that_takes_no_markers(model):
+    nightly = Traffic(500, 1, burst=500, spacing=Spacing.EVEN)
+    cold, warmed = (bill(simple(Target(model, prewarm=on)), nightly) for on in (False, True))
+    assert (cold.hit_rate, warmed.warming_calls) == (0, pytest.approx(30))
+    assert warmed.total < 0.8 * cold.total
