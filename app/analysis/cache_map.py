@@ -13,6 +13,7 @@ from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.cache.outcome import Outcome
 from cachewright.app.catalog.cost import cost_of, uncached_cost
 from cachewright.app.catalog.model import Mechanism, Route
+from cachewright.app.catalog.options import option_notes, priced_for
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
@@ -89,14 +90,14 @@ def _row(
     row: Row, layout: Layout, route: Route, view: View, counter: Counter, pair: CallPair
 ) -> Row:
     rendered, earlier, prefix, outcome = _calls(layout, route, view, counter)
+    route = priced_for(route, rendered.request.body)
     counts: Tally[str] = Tally()
     for segment in prefix.segments:
         if segment.block:
             counts[segment.block] += segment.tokens
     model, usage = route.model, outcome.usage()
     notes = [f"Not counted: {what}" for what in prefix.missing]
-    for name in rendered.request.repricing:
-        notes.append(f"Priced at standard rates, which its {name} changes")
+    notes += [note.removesuffix(".") for note in option_notes(route)]
     if route.mode is CacheMode.OFF and outcome.breakpoints:
         notes.append("This model caches even with caching switched off")
     if route.mechanism is Mechanism.GEMINI_EXPLICIT and outcome.read and not outcome.created:
@@ -134,10 +135,11 @@ def _baseline_cost(baseline: Layout, route: Route, view: View, counter: Counter)
     if isinstance(earlier := try_routes(baseline.targets).get(route.target.id), Route):
         route = earlier
     try:
-        outcome = _calls(baseline, route, view, counter)[-1]
+        rendered, _, _, outcome = _calls(baseline, route, view, counter)
     except UserError:
         return None
-    return None if outcome.refusal else cost_of(outcome.usage(), route.model.rates).input
+    rates = priced_for(route, rendered.request.body).model.rates
+    return None if outcome.refusal else cost_of(outcome.usage(), rates).input
 
 
 def request_body(layout: Layout, target_id: str, view: View) -> tuple[str, str]:

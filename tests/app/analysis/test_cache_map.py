@@ -231,11 +231,19 @@ def test_a_cache_that_cannot_be_switched_off_says_so():
         assert row_of(HANDBOOK, target=Target(model, mode=CacheMode.OFF)).notes == ()
 
 
-@pytest.mark.parametrize("option", [{"inference_geo": "us"}, {"speed": "fast"}])
-def test_an_imported_option_that_changes_the_price_is_noted(option):
+@pytest.mark.parametrize(
+    ("option", "factor", "note"),
+    [({"inference_geo": "us"}, 1.1, "Priced at"), ({"speed": "warp"}, 1, "No price is listed")],
+)
+def test_an_imported_option_is_priced_and_noted(option, factor, note):
     body = {"model": SONNET.model, "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}
-    layout = layout_from_request(Request(Api.MESSAGES, SONNET.model, body | option))
-    assert f"its {next(iter(option))} changes" in cache_map(layout).rows[0].notes[0]
+    plain, layout = (
+        layout_from_request(Request(Api.MESSAGES, SONNET.model, body | extra))
+        for extra in ({}, option)
+    )
+    row = cache_map(replace(layout, baseline=layout)).rows[0]
+    assert row.cost == row.baseline_cost == pytest.approx(cache_map(plain).rows[0].cost * factor)
+    assert row.notes[0].startswith(note)
 
 
 def test_a_breakpoint_counts_its_blocks_and_what_the_provider_adds():
