@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from cachewright.app.core.wording import plural
 from cachewright.app.layout.edits import set_variable
 from cachewright.app.layout.variables import Variable
-from cachewright.widgets.design.prompt_editor import PromptEditor
 from cachewright.widgets.design.rate_box import RateBox
 from cachewright.widgets.parts.basics import (
-    STRETCH,
     ElidedLabel,
     button,
     clear,
@@ -88,60 +86,9 @@ class VariableRow(QWidget):
         self._session.apply("Edit sample", layout, coalesce=("sample", self._name))
 
     def _edit_samples(self) -> None:
-        dialog = SamplesDialog(self.window(), self._variable)
-        if run_dialog(dialog):
-            samples = tuple(dialog.samples) if any(dialog.samples) else ()
-            self._session.edit(
-                "Edit samples", set_variable, replace(self._variable, samples=samples)
-            )
+        from cachewright.widgets.design.samples_dialog import SamplesDialog
 
-
-class SamplesDialog(QDialog):
-    def __init__(self, parent: QWidget, variable: Variable) -> None:
-        super().__init__(parent)
-        self.samples = list(variable.samples) or [""]
-        self.setWindowTitle(f"Samples of {variable.name}")
-        self._list = named(QListWidget(), "Samples")
-        self._list.setMaximumWidth(230)
-        self._editor = PromptEditor("Sample text", variables=False)
-        about = "The first sample is the one counted. Further values are made from all of them."
-        buttons = row(
-            button("Add", self._add),
-            button("Remove", self._remove),
-            STRETCH,
-            button("Cancel", self.reject),
-            button("Save", self.accept, "primary"),
-        )
-        panes = row(self._list, self._editor)
-        self.setLayout(column(label(about, "muted"), panes, buttons, spacing=12, margin=18))
-        self.resize(720, 380)
-        self._list.currentRowChanged.connect(self._open)
-        self._editor.edited.connect(self._store)
-        self._list.addItems([first_line(sample) for sample in self.samples])
-        self._list.setCurrentRow(0)
-
-    def _open(self, index: int) -> None:
-        if index >= 0:
-            self._editor.load(self.samples[index])
-
-    def _store(self) -> None:
-        self.samples[self._list.currentRow()] = self._editor.text
-        self._list.currentItem().setText(first_line(self._editor.text))
-
-    def _relist(self, current: int) -> None:
-        self._list.clear()
-        self._list.addItems([first_line(sample) for sample in self.samples])
-        self._list.setCurrentRow(min(current, len(self.samples) - 1))
-        self._editor.setFocus()
-
-    def _add(self) -> None:
-        self.samples.append("")
-        self._relist(len(self.samples))
-
-    def _remove(self) -> None:
-        del self.samples[index := self._list.currentRow()]
-        self.samples = self.samples or [""]
-        self._relist(index)
+        run_dialog(SamplesDialog(self.window(), self._session, self._name))
 
 
 class VariablesPanel(QWidget):

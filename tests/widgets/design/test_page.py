@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfWriter
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QListWidget, QSpinBox, QWidget
 
@@ -110,6 +110,7 @@ def test_a_layout_is_built_by_hand_saved_reopened_and_sent(window, qtbot, tmp_pa
 
         on_dialog(pick_file(path := tmp_path / "mine.cachewright.yaml"))
         choose(window, "Save")
+        settle(window)
         built = session.layout
         choose(window, "New layout")
         on_dialog(pick_file(path))
@@ -278,13 +279,38 @@ def test_a_variables_rate_and_samples_drive_the_map(page):
     def add_sample(dialog):
         click(dialog, "Add")
         QTest.keyClicks(find(dialog, PromptEditor), "noon")
-        click(dialog, "Save")
+        click(dialog, "Done")
 
     on_dialog(add_sample)
     click(page, "Samples of now")
     QTest.keyClicks(find(page, QLineEdit, "Sample of now"), "At ")
     samples = layout_of(page).variable("now").samples
     assert (samples[0][:5], samples[-1]) == ("At 20", "noon")
+
+
+def test_samples_are_undone_in_their_dialog_and_escape_loses_none(page, qtbot):
+    pick(page, "How often now changes", "daily")
+    variable = layout_of(page).variable("now")
+
+    def edit(dialog):
+        dialog.activateWindow()
+        qtbot.waitUntil(dialog.isActiveWindow)
+        editor = find(dialog, PromptEditor)
+        click(dialog, "Remove")
+        click(dialog, "Add")
+        QTest.keyClicks(editor, "noon")
+        for _ in range(5):
+            QTest.keySequence(editor, QKeySequence.StandardKey.Undo)
+        assert layout_of(page).variable("now") == variable
+        assert editor.text in variable.samples
+        for _ in range(3):
+            QTest.keySequence(editor, QKeySequence.StandardKey.Redo)
+        assert editor.text == "noon"
+        QTest.keyClick(editor, Qt.Key.Key_Escape)
+
+    on_dialog(edit)
+    click(page, "Samples of now")
+    assert layout_of(page).variable("now").samples == (*(variable.samples[1:] or [""]), "noon")
 
 
 def test_settings_reach_the_request_body(page):
