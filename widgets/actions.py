@@ -21,6 +21,7 @@ class Action:
     enabled: Callable[[], bool] = lambda: True
     page: str | None = None  # shown before the callback runs
     separated: bool = False  # starts a group in its menu
+    checked: Callable[[], bool] | None = None
 
 
 def menu_text(text: str) -> str:
@@ -36,7 +37,7 @@ class ActionTable(QObject):
         self._show_page = show_page
         self._menus: dict[str, QMenu] = {}
         for name in MENUS:
-            self._menus[name] = menu = bar.addMenu(name)
+            self._menus[name] = menu = bar.addMenu(f"&{name}")
             menu.menuAction().setVisible(False)
             menu.aboutToShow.connect(self._grey_out)
             menu.aboutToHide.connect(self._restore)
@@ -62,7 +63,7 @@ class ActionTable(QObject):
             action.callback()
 
     def _add(self, action: Action) -> QAction:
-        item = QAction(menu_text(action.title), self._window)
+        item = QAction(menu_text(action.title), self._window, checkable=bool(action.checked))
         if isinstance(action.shortcut, str):
             item.setShortcut(action.shortcut)
         else:
@@ -92,6 +93,8 @@ class ActionTable(QObject):
     def _grey_out(self) -> None:
         for action, item in self.entries:
             item.setEnabled(action.enabled())
+            if action.checked:
+                item.setChecked(action.checked())
 
     def _restore(self) -> None:
         for _, item in self.entries:

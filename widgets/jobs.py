@@ -21,6 +21,7 @@ class _Job:
     on_result: Callable[[Any], object]
     on_error: Callable[[str], object] | None
     due: float
+    patient: bool
     wanted: bool = True
     retried: bool = False
 
@@ -49,6 +50,9 @@ class Jobs(QObject):
     def busy(self) -> bool:
         return bool(self._running or self._waiting)
 
+    def has(self, channel: str) -> bool:
+        return channel in self._waiting or bool(self._running and self._running.channel == channel)
+
     def warm_up(self) -> None:
         self._thread.submit(self._worker.start)
 
@@ -60,13 +64,20 @@ class Jobs(QObject):
         on_result: Callable[[Any], object],
         on_error: Callable[[str], object] | None = None,
         delay_ms: int = 0,
+        patient: bool = False,
     ) -> None:
-        """`on_error` gets a sentence for the user, also on Cancel. `delay_ms` debounces."""
+        """`on_error` gets a sentence for the user, also on Cancel. `delay_ms` debounces.
+
+        A `patient` job is one that nobody asked for. Any other interrupts it, and it starts again.
+        """
         if self._closed:
             return
         self._drop(channel)
         due = time.monotonic() + delay_ms / 1000
-        self._waiting[channel] = _Job(channel, function, arguments, on_result, on_error, due)
+        job = _Job(channel, function, arguments, on_result, on_error, due, patient)
+        self._waiting[channel] = job
+        if self._running and self._running.patient and not patient:
+            self._worker.cancel()
         self._timer.start(0)
 
     def cancel(self, channel: str) -> None:
@@ -103,7 +114,7 @@ class Jobs(QObject):
         if not self._waiting:
             self.idle.emit()
             return
-        job = min(self._waiting.values(), key=lambda waiting: waiting.due)
+        job = min(self._waiting.values(), key=lambda waiting: (waiting.patient, waiting.due))
         if (wait := job.due - time.monotonic()) > 0:
             self._timer.start(int(wait * 1000) + 1)
             return
@@ -129,6 +140,8 @@ class Jobs(QObject):
             return
         if result is not None:
             job.on_result(result[0])
+        elif isinstance(error, Cancelled):
+            self._waiting[job.channel] = job
         elif isinstance(error, WorkerDied) and not job.retried:
             job.retried = True
             self._waiting[job.channel] = job

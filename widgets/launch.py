@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from ctypes import CDLL
 from pathlib import Path
@@ -14,6 +15,7 @@ from cachewright.app.analysis.opening import Opened, names_layout, open_document
 from cachewright.app.analysis.worker import Worker
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import write_atomically
+from cachewright.app.layout.document import Layout
 from cachewright.app.layout.examples import FIRST_EXAMPLE
 from cachewright.widgets.parts.basics import icon
 from cachewright.widgets.shell.crashes import catch_exceptions
@@ -79,30 +81,32 @@ def launch(
     size: tuple[int, int] | None,
 ) -> int:
     app = application(offscreen=screenshot is not None)
+    given = open_layout(source) if source == "-" else source  # bad input opens no window
     window = Window(*workers, theme)
     try:
         if screenshot:
             window.setFixedSize(*size or (1440, 900))
-            _take_picture(window, source or FIRST_EXAMPLE, page or "design", screenshot)
+            _take_picture(window, given or FIRST_EXAMPLE, page or "design", screenshot)
             return 0
         if size:
             window.resize(*size)
         catch_exceptions(window.session)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow the exception
         if isinstance(app, _Application):
             app.file_opened.connect(window.documents.open, Qt.ConnectionType.QueuedConnection)
         after_paint = Qt.ConnectionType.QueuedConnection.value
         once = Qt.ConnectionType(after_paint | Qt.ConnectionType.SingleShotConnection.value)
-        window.painted.connect(lambda: _start(window, source, page or "design"), once)
+        window.painted.connect(lambda: _start(window, given, page or "design"), once)
         window.show()
         return app.exec()
     finally:
         window.shut_down()
 
 
-def _start(window: Window, source: str | None, page: str) -> None:
+def _start(window: Window, source: str | Layout | None, page: str) -> None:
     session = window.session
-    if source == "-":
-        session.replace_document(open_layout(source))
+    if isinstance(source, Layout):
+        session.replace_document(source)
     elif source and not names_layout(source):
         window.documents.new()
         window.documents.open(source)
@@ -123,14 +127,16 @@ def _build(window: Window, page: str) -> None:
     gc.enable()
 
 
-def _take_picture(window: Window, source: str, page: str, picture: Path) -> None:
+def _take_picture(window: Window, source: str | Layout, page: str, picture: Path) -> None:
     session = window.session
     problems: list[str] = []
 
     def show(opened: Opened) -> None:
         session.replace_document(opened.layout, path=opened.path, saved=True)
 
-    if names_layout(source):
+    if isinstance(source, Layout):
+        show(Opened(source))
+    elif names_layout(source):
         session.jobs.run("open", open_document, source, on_result=show, on_error=problems.append)
     else:
         show(Opened(open_layout(source)))

@@ -36,6 +36,7 @@ class Session(QObject):
         self.live = Jobs(live, self)  # for the counts and the map alone, so typing never queues
         self.jobs = Jobs(bulk, self)
         self.loading = Jobs(Loader(), self)  # for importing slow modules
+        self.writing = Jobs(Worker(), self)  # for layout files, so that a save never queues
         self.path: Path | None = None
         self.log: Path | bytes | None = None  # the requests this layout was inferred from
         self.link_problems: dict[str, str] = {}  # by block id
@@ -43,7 +44,7 @@ class Session(QObject):
         self.undo_stack = UndoStack(Layout())
         self.may_replace: Callable[[], bool] = lambda: True  # set by the window
         self._saved: Layout | None = self.layout
-        for runner in (self.live, self.jobs, self.loading):
+        for runner in (self.live, self.jobs, self.loading, self.writing):
             runner.failed.connect(self.warn)
 
     @property
@@ -60,7 +61,11 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.live.busy or self.jobs.busy or self.loading.busy
+        return self.live.busy or self.jobs.busy or self.loading.busy or self.saving
+
+    @property
+    def saving(self) -> bool:
+        return self.writing.has("save")
 
     @property
     def selected_block(self) -> Block | None:
@@ -123,8 +128,9 @@ class Session(QObject):
         self.selection_changed.emit()
         return True
 
-    def mark_saved(self, path: Path) -> None:
-        self.path, self._saved = path, self.layout
+    def mark_saved(self, path: Path, written: Layout | None = None) -> None:
+        """`written` is what the file holds, if that is not the layout as it is now."""
+        self.path, self._saved = path, written or self.layout
         self.saved_changed.emit()
 
     def mark_unsaved(self) -> None:

@@ -16,6 +16,7 @@ from cachewright.widgets.session import Session
 from cachewright.widgets.shell.commands import add_commands
 from cachewright.widgets.shell.documents import Documents
 from cachewright.widgets.shell.notices import Notices
+from cachewright.widgets.shell.progress import Progress
 from cachewright.widgets.shell.recovery import Recovery
 from cachewright.widgets.shell.tab_order import next_stop
 from cachewright.widgets.shell.watching import LinkFollower
@@ -39,14 +40,14 @@ class Window(QMainWindow):
         self.session = session = Session(self, live, bulk)
         self.notices = Notices(self, session)
         preferences = session.preferences
-        self._theme = theme or preferences.theme
-        apply_theme(self._theme)
+        self.theme = theme or preferences.theme
+        apply_theme(self.theme)
         self.pages: dict[str, Any] = {}
         self.page_name = ""
         self._before_present = "design", self.windowState()
         self._closed = False
         self.documents = Documents(self, session)
-        self.recovery = Recovery(self, session)
+        self.recovery = Recovery(self, session, self.documents)
         LinkFollower(session)
         session.actions = ActionTable(self, self.menuBar(), self.show_page)
         add_commands(self)
@@ -60,7 +61,8 @@ class Window(QMainWindow):
             button("Paste a request", self.paste),
             button("Send test calls", self.send_test_calls, "primary"),
         )
-        bar = row(row(self._title, self._edited, STRETCH), self._tabs, buttons)
+        progress = Progress(session.live), Progress(session.jobs)
+        bar = row(row(self._title, self._edited, *progress, STRETCH), self._tabs, buttons)
         bar.setContentsMargins(18, 0, 14, 0)
         for side in (0, 2):
             bar.setStretch(side, 1)
@@ -115,7 +117,7 @@ class Window(QMainWindow):
         self.page("test").start()
 
     def choose_theme(self, name: str) -> None:
-        self._theme = name
+        self.theme = name
         apply_theme(name)
         self.session.remember(theme=name)
 
@@ -139,7 +141,7 @@ class Window(QMainWindow):
         import_into(self, self.session, source, name)
 
     def _follow_system_theme(self) -> None:
-        apply_theme(self._theme)
+        apply_theme(self.theme)
 
     def _show_title(self) -> None:
         session = self.session
@@ -180,4 +182,5 @@ class Window(QMainWindow):
             self.session.live.close()
             self.session.jobs.close()
             self.session.loading.close()
+            self.session.writing.close()
             self.recovery.close()

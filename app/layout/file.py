@@ -35,8 +35,8 @@ def read_layout(path: Path) -> Layout:
     return parse_layout(decode(read_bytes(path, SIZE_LIMIT), path.name), path.name)
 
 
-def write_layout(layout: Layout, path: Path) -> None:
-    data = dump_layout(layout).encode()
+def write_layout(layout: Layout, path: Path, comment: str = "") -> None:
+    data = (comment + dump_layout(layout)).encode()
     if len(data) > SIZE_LIMIT:
         raise UserError(f"This layout is over the limit of {SIZE_LIMIT // MB} MB for one file.")
     write_atomically(path, data)

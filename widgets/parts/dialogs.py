@@ -60,8 +60,8 @@ def choose_file(
 def choose_destination(
     parent: QWidget, title: str, suggested: Path | str, kinds: str
 ) -> Path | None:
-    """A name typed without an ending gets the suggested one's."""
+    """A name typed without an ending gets the first of `kinds`, as in "Pictures (*.png)"."""
     dialog = QFileDialog(parent, title, str(suggested), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(suggested).name.partition(".")[2])
+    dialog.setDefaultSuffix(kinds.partition("*.")[2].replace(")", " ").partition(" ")[0])
     return Path(dialog.selectedFiles()[0]) if run_dialog(dialog) else None

@@ -40,6 +40,10 @@ def add_commands(window: Window) -> None:
     # The Compare page adds its own entries, but is not built until someone may want them.
     table.menu("Analyze").aboutToShow.connect(lambda: window.page("compare"))
 
+    def theme(name: str) -> Action:
+        title, choose = f"{name.capitalize()} theme", partial(window.choose_theme, name)
+        return Action("View/Theme", title, choose, checked=lambda: window.theme == name)
+
     def pin() -> None:
         session.edit("Pin baseline", pin_baseline)
         session.notify("Baseline pinned. Later edits show as money gained or lost against it.")
@@ -121,12 +125,7 @@ def add_commands(window: Window) -> None:
                 for number, name in enumerate(window.PAGES, 1)
             ),
             Action("View", "Commands…", palette, "Ctrl+K", separated=True),
-            *(
-                Action(
-                    "View/Theme", f"{name.capitalize()} theme", partial(window.choose_theme, name)
-                )
-                for name in ("system", "light", "dark")
-            ),
+            *map(theme, ("system", "light", "dark")),
             Action("Help", "About Cachewright", lambda: _about(window)),
         ]
     )

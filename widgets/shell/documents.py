@@ -4,16 +4,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QEventLoop, QObject
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from cachewright.app.analysis.opening import Opened, names_layout, open_document
-from cachewright.app.core.errors import UserError
 from cachewright.app.core.target import Target
 from cachewright.app.layout.document import Block, Layout, Role
 from cachewright.app.layout.edits import slug
 from cachewright.app.layout.examples import FIRST_EXAMPLE
-from cachewright.app.layout.file import SUFFIX, write_layout
+from cachewright.app.layout.file import SUFFIX, is_layout_file, write_layout
 from cachewright.app.layout.links import rebase_links
 from cachewright.widgets.actions import menu_text
 from cachewright.widgets.parts.dialogs import ask, choose_destination, choose_file
@@ -21,7 +20,7 @@ from cachewright.widgets.session import Session
 from cachewright.widgets.shell.watching import FileWatch, stamp
 
 _RECENT_LIMIT = 10
-_LAYOUTS = "Layouts (*.yaml *.yml)"
+_LAYOUTS = f"Layouts (*{SUFFIX} *.yaml *.yml)"
 _STARTER = Layout(
     targets=(Target("claude-sonnet-5-5"), Target("gpt-6.2-sol"), Target("gemini-3.8-flash")),
     blocks=(
@@ -35,7 +34,7 @@ class Documents(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._session = window, session
-        self._stamp = stamp(None)  # of the file as we last read or wrote it
+        self.stamp = stamp(None)  # of the file as we last read or wrote it
         self._watch = FileWatch(self, self._file_changed)
         session.may_replace = self.may_discard
         session.document_changed.connect(self._follow_file)
@@ -67,27 +66,37 @@ class Documents(QObject):
         allowed = session.preferences.allowed_links
         session.jobs.run("open", open_document, source, allowed, on_result=show, on_error=fail)
 
-    def save(self) -> bool:
+    def save(self) -> None:
+        self._finish_saving()
         path = self._session.path
         if path is None:
-            return self.save_as()
-        if stamp(path) not in (self._stamp, None):
-            choice = ask(
+            self.save_as()
+        elif stamp(path) in (self.stamp, None):
+            self._write(path)
+        else:
+            match ask(
                 self._window,
                 f"{path.name} has changed on disk",
                 "Another program changed it after you opened it. Overwriting loses those changes.",
                 ("Save as…", "Overwrite", "Cancel"),
-            )
-            if choice != "Overwrite":
-                return choice == "Save as…" and self.save_as()
-        return self._write(path)
+            ):
+                case "Save as…":
+                    self.save_as()
+                case "Overwrite":
+                    self._write(path)
 
-    def save_as(self) -> bool:
+    def save_as(self) -> None:
+        self._finish_saving()
         suggested = self._session.path or f"{slug(self._session.layout.title)}{SUFFIX}"
-        path = choose_destination(self._window, "Save layout", suggested, _LAYOUTS)
-        return path is not None and self._write(path)
+        while path := choose_destination(self._window, "Save layout", suggested, _LAYOUTS):
+            # The dialog takes the ".2" of "bot-1.2" for an ending, and such a file would not open.
+            suggested = path if is_layout_file(path) else path.with_name(path.name + SUFFIX)
+            if suggested == path or stamp(suggested) is None:  # else the dialog must ask first
+                self._write(suggested)
+                return
 
     def may_discard(self) -> bool:
+        self._finish_saving()
         if not self._session.modified:
             return True
         choice = ask(
@@ -96,7 +105,10 @@ class Documents(QObject):
             "It has changes that are not saved.",
             ("Save", "Discard", "Cancel"),
         )
-        return self.save() if choice == "Save" else choice == "Discard"
+        if choice == "Save":
+            self.save()
+            self._finish_saving()
+        return choice == "Discard" or (choice == "Save" and not self._session.modified)
 
     def fill_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -105,26 +117,36 @@ class Documents(QObject):
         if menu.isEmpty():
             menu.addAction("Layouts you open or save appear here").setEnabled(False)
 
-    def _write(self, path: Path) -> bool:
-        session = self._session
+    def _write(self, path: Path) -> None:
+        """In the background, since a long prompt takes many frames. Typing carries on meanwhile."""
+        session, before = self._session, self._session.layout
 
         def moved(layout: Layout) -> Layout:
             if session.path is None and layout.title == _STARTER.title:
                 layout = replace(layout, title=path.name.removesuffix(SUFFIX))
             return rebase_links(layout, session.folder, path.parent)
 
-        try:
-            write_layout(moved(session.layout), path)
-        except UserError as error:
-            session.warn(f"{error} Your work is still open; try File ▸ Save as.")
-            return False
-        if elsewhere := path != session.path:
-            session.undo_stack.rewrite(moved)
-        session.mark_saved(path)
-        if elsewhere:
-            session.refresh()
-        self._remember(path)
-        return True
+        def done(_: None) -> None:
+            written = None if session.layout is before else before
+            if elsewhere := path != session.path:
+                session.undo_stack.rewrite(moved)
+            session.mark_saved(path, written)
+            if elsewhere:
+                session.refresh()
+            self._remember(path)
+
+        def fail(message: str) -> None:
+            session.warn(f"{message} Your work is still open; try File ▸ Save as.")
+
+        session.writing.run(
+            "save", write_layout, moved(before), path, on_result=done, on_error=fail
+        )
+
+    def _finish_saving(self) -> None:
+        """The window paints meanwhile. Keys and clicks wait their turn."""
+        flag = QEventLoop.ProcessEventsFlag
+        while self._session.saving:
+            QApplication.processEvents(flag.WaitForMoreEvents | flag.ExcludeUserInputEvents)
 
     def _remember(self, source: Path | str) -> None:
         recent = self._session.preferences.recent
@@ -134,12 +156,12 @@ class Documents(QObject):
 
     def _follow_file(self) -> None:
         path = self._session.path
-        self._stamp = stamp(path)
+        self.stamp = stamp(path)
         self._watch.follow([path] if path else [])
 
     def _file_changed(self) -> None:
         session, path = self._session, self._session.path
-        if path is None or (seen := stamp(path)) == self._stamp:
+        if path is None or session.saving or (seen := stamp(path)) == self.stamp:
             return
 
         def reload(opened: Opened) -> None:
@@ -154,7 +176,7 @@ class Documents(QObject):
                 session.apply("Reload", opened.layout)
                 session.notify(f"{path.name} changed on disk and was reloaded. Undo goes back.")
             session.mark_saved(path)
-            self._stamp = seen
+            self.stamp = seen
 
         def fail(message: str) -> None:
             if session.path == path:

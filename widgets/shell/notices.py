@@ -1,59 +1,15 @@
-"""Messages and progress that float over the foot of the page, so nothing shifts under them."""
+"""Messages that float over the foot of the page, so nothing shifts under them."""
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
-from cachewright.widgets.jobs import Jobs
-from cachewright.widgets.parts.basics import (
-    ElidedLabel,
-    button,
-    column,
-    frame,
-    icon_button,
-    label,
-    named,
-    row,
-    selectable,
-)
+from cachewright.widgets.parts.basics import column, frame, icon_button, label, row, selectable
 from cachewright.widgets.session import Session
 
 _WIDTH, _MARGIN = 520, 12
 _MOST_SHOWN = 3
 _NOTICE_MS = 5_000
-_PROGRESS_AFTER_MS = 900
-
-
-class _Progress(QFrame):
-    """Appears once a job has run for about a second."""
-
-    def __init__(self, jobs: Jobs) -> None:
-        super().__init__()
-        self.setProperty("kind", "notice")
-        self._doing = ElidedLabel()
-        self._bar = named(QProgressBar(textVisible=False), "Progress")
-        cancel = button("Cancel", jobs.cancel_running, "link")
-        self.setLayout(
-            row(column(self._doing, self._bar, spacing=6), cancel, spacing=14, margin=10)
-        )
-        self._delay = QTimer(self, singleShot=True, interval=_PROGRESS_AFTER_MS)
-        self._delay.timeout.connect(self.show)
-        jobs.started.connect(self._start)
-        jobs.progress.connect(self._advance)
-        jobs.idle.connect(self._delay.stop)
-        jobs.idle.connect(self.hide)
-        self.hide()
-
-    def _start(self) -> None:
-        self.hide()
-        self._doing.setText("Working…")
-        self._bar.setRange(0, 0)
-        self._delay.start()
-
-    def _advance(self, fraction: float, doing: str) -> None:
-        self._doing.setText(f"{doing}…")
-        self._bar.setRange(0, 100)
-        self._bar.setValue(round(fraction * 100))
 
 
 class Notices(QWidget):
@@ -62,7 +18,7 @@ class Notices(QWidget):
         self._window = window
         self._area: QWidget | None = None
         self._shown: dict[str, QFrame] = {}
-        self._stack = column(_Progress(session.live), _Progress(session.jobs), spacing=6)
+        self._stack = column(spacing=6)
         self.setLayout(self._stack)
         self.resize(_WIDTH, 0)
         session.noticed.connect(self._add)
@@ -90,7 +46,7 @@ class Notices(QWidget):
         )
         content.setStretch(0, 1)
         self._shown[message] = notice = frame("danger" if error else "notice", content)
-        self._stack.insertWidget(len(self._shown) - 1, notice)
+        self._stack.addWidget(notice)
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, message))
         if not error:
             timer = QTimer(notice, singleShot=True)

@@ -2,23 +2,20 @@
 
 import json
 import secrets
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from cachewright.app.analysis.worker import Worker
-from cachewright.app.core.errors import UserError
-from cachewright.app.core.files import write_atomically
 from cachewright.app.core.folders import data_folder
 from cachewright.app.layout.document import Layout
-from cachewright.app.layout.file import SUFFIX, dump_layout, read_layout
+from cachewright.app.layout.file import SUFFIX, read_layout, write_layout
 from cachewright.widgets.parts.dialogs import ask
 from cachewright.widgets.session import Session
-from cachewright.widgets.shell.watching import stamp
+from cachewright.widgets.shell.documents import Documents
 
 _INTERVAL_MS = 1_000
 _ORIGIN = "# unsaved changes to "
@@ -31,22 +28,18 @@ def _lock(copy: Path) -> QLockFile:
 
 
 class Recovery(QObject):
-    _failed = Signal(str)
-
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: QWidget, session: Session, documents: Documents) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
+        self._window, self._session, self._documents = window, session, documents
         self._copy = data_folder() / "recovered" / f"{secrets.token_hex(6)}{SUFFIX}"
         with suppress(OSError):  # said when the first copy cannot be written
             self._copy.parent.mkdir(parents=True, exist_ok=True)
         self._lock = _lock(self._copy)
         self._lock.tryLock(0)
-        self._writer = ThreadPoolExecutor(1)
-        self._dumper = Worker()  # YAML holds the GIL, for several frames on a long prompt
+        self._kept = False
         self._problem = ""
         self._timer = QTimer(self, singleShot=True, interval=_INTERVAL_MS)
         self._timer.timeout.connect(self._keep)
-        self._failed.connect(session.warn)
         session.changed.connect(self._schedule)
         session.saved_changed.connect(self._keep)
 
@@ -63,41 +56,51 @@ class Recovery(QObject):
                 )
                 continue
             try:
-                if copy.exists() and not session.modified:
-                    self._offer(copy)
-            except UserError as error:
-                session.warn(f"Unsaved work in {copy} could not be read. {error}")
+                if copy.exists() and not session.modified and self._offer(copy):
+                    return
+            except OSError, ValueError, TypeError:
+                session.warn(f"The unsaved work in {copy} is damaged. Try it with File ▸ Open.")
             finally:
                 lock.unlock()
 
-    def _offer(self, copy: Path) -> None:
-        layout = read_layout(copy)
+    def _offer(self, copy: Path) -> bool:
+        session = self._session
+        with copy.open(encoding="utf-8") as file:
+            title, origin, stamp = json.loads(file.readline().removeprefix(_ORIGIN))
+
+        def restore(layout: Layout) -> None:
+            if session.replace_document(layout, path=origin and Path(origin)):
+                # So that Save asks first if the file has changed since these edits began.
+                self._documents.stamp = stamp and tuple(stamp)
+                copy.replace(self._copy)
+                self._kept = True
+
+        def fail(message: str) -> None:
+            session.warn(f"The unsaved work in {copy} was not restored. {message}")
+            if not session.layout.blocks:
+                self._documents.new()
+
         when = datetime.fromtimestamp(copy.stat().st_mtime)
         choice = ask(
             self._window,
             "Restore unsaved work?",
-            f"Cachewright stopped before “{layout.title[:80]}” was saved. "
+            f"Cachewright stopped before “{title[:80]}” was saved. "
             f"A copy was kept on {when:%d %B at %H:%M}.",
             ("Restore", "Discard", "Not now"),
         )
         if choice == "Restore":
-            with copy.open(encoding="utf-8") as file:
-                origin = json.loads(file.readline().removeprefix(_ORIGIN))
-            path = Path(origin) if origin else None
-            if (changed := stamp(path)) and changed[0] > copy.stat().st_mtime_ns:
-                path = None  # the file is newer, so Save must ask where
-            self._session.jobs.cancel("open")
-            self._session.replace_document(layout, path=path)
-            self._writer.submit(copy.replace, self._copy)
+            session.jobs.run("open", read_layout, copy, on_result=restore, on_error=fail)
         elif choice == "Discard":
             copy.unlink()
+        return choice == "Restore"
 
     def close(self) -> None:
-        """The user has saved or discarded their work."""
+        """The user has saved or discarded their work, and the writing has stopped."""
         self._timer.stop()
-        self._writer.submit(self._write, None, None)
-        self._writer.shutdown()
-        self._dumper.stop()
+        with suppress(OSError):
+            for draft in self._copy.parent.glob(f".{self._copy.name}.*"):
+                draft.unlink()
+            self._copy.unlink()
         self._lock.unlock()
 
     def _schedule(self) -> None:
@@ -106,17 +109,15 @@ class Recovery(QObject):
 
     def _keep(self) -> None:
         session = self._session
-        self._writer.submit(self._write, session.layout if session.modified else None, session.path)
+        run = partial(session.writing.run, "copy", on_result=lambda _: None, on_error=self._fail)
+        if session.modified:
+            origin = session.layout.title, session.path and str(session.path), self._documents.stamp
+            run(write_layout, session.layout, self._copy, f"{_ORIGIN}{json.dumps(origin)}\n")
+        elif self._kept:  # else a window that only reads would start the writer's process
+            run(partial(self._copy.unlink, missing_ok=True))
+        self._kept = session.modified
 
-    def _write(self, layout: Layout | None, origin: Path | None) -> None:
-        try:
-            if layout is None:
-                self._copy.unlink(missing_ok=True)
-            else:
-                comment = f"{_ORIGIN}{json.dumps(origin and str(origin))}\n"
-                text = self._dumper.run(dump_layout, (layout,), lambda *_: None)
-                write_atomically(self._copy, (comment + text).encode())
-        except (UserError, OSError) as error:
-            if layout and str(error) != self._problem:
-                self._problem = str(error)
-                self._failed.emit(f"No safety copy of your unsaved work is being kept. {error}")
+    def _fail(self, message: str) -> None:
+        if message != self._problem:
+            self._problem = message
+            self._session.warn(f"No safety copy of your unsaved work is being kept. {message}")

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, QRect, Qt
-from PySide6.QtGui import QFontInfo, QWheelEvent
+from PySide6.QtGui import QFontInfo, QStyleHints, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,9 +22,10 @@ from cachewright.app.layout.document import Block, Layout
 from cachewright.app.layout.examples import read_example
 from cachewright.app.layout.file import read_layout
 from cachewright.app.layout.variables import Changes, Rate, Variable
+from cachewright.widgets.actions import MENUS
 from cachewright.widgets.launch import settle
-from cachewright.widgets.parts.dialogs import run_dialog
-from cachewright.widgets.theme import code_font
+from cachewright.widgets.parts.dialogs import choose_destination, run_dialog
+from cachewright.widgets.theme import DARK, LIGHT, code_font
 from tests.widgets.driving import choose, click, find, load, on_dialog, pick_file
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -68,6 +69,36 @@ def test_tab_follows_the_page_in_both_directions(bot):
     assert tab_stops(bot, forward=False) == stops[::-1]
 
 
+def test_alt_opens_each_menu(bot, qtbot):
+    for name in MENUS:
+        QTest.keyClick(bot, name[0].lower(), Qt.KeyboardModifier.AltModifier)
+        menu = bot.session.actions.menu(name)
+        qtbot.waitUntil(menu.isVisible)
+        for _ in range(2):
+            QTest.keyClick(QApplication.activePopupWidget() or bot.menuBar(), Qt.Key.Key_Escape)
+
+
+def test_the_theme_follows_the_system_until_one_is_chosen(shell, monkeypatch):
+    def system_turns(scheme):  # no offscreen platform has a scheme of its own
+        monkeypatch.setattr(QStyleHints, "colorScheme", lambda _: scheme)
+        QApplication.styleHints().colorSchemeChanged.emit(scheme)
+        return shell.palette().window().color().name()
+
+    choose(shell, "System theme")
+    assert system_turns(Qt.ColorScheme.Dark) == DARK.window
+    assert system_turns(Qt.ColorScheme.Light) == LIGHT.window
+    choose(shell, "Light theme")
+    assert system_turns(Qt.ColorScheme.Dark) == LIGHT.window
+    shell.session.actions.menu("View").aboutToShow.emit()
+    themes = shell.session.actions.menu("View/Theme").actions()
+    assert [item.text() for item in themes if item.isChecked()] == ["Light theme"]
+
+
+def test_a_dot_in_a_suggested_name_is_not_an_ending(shell, tmp_path):
+    on_dialog(pick_file(tmp_path / "call"))
+    assert choose_destination(shell, "Save", "gpt-6.2.py", "py (*.py)") == tmp_path / "call.py"
+
+
 def test_the_palette_knows_the_commands_of_a_page_not_yet_opened(bot):
     on_dialog(QDialog.reject)
     choose(bot, "Commands…")
@@ -105,6 +136,7 @@ def test_a_number_that_is_still_being_typed_is_saved(window, tmp_path):
     number.selectAll()
     QTest.keyClicks(number, "45")
     QTest.keyClick(number, Qt.Key.Key_S, CONTROL)
+    settle(window)
     assert read_layout(path).block("menu").rate.count == 45
 
 
