@@ -8,7 +8,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import decode, too_large
 from cachewright.app.core.readable_json import pretty
 from cachewright.app.core.wording import plural
-from cachewright.app.importers.keys import drop_credentials, text_without_keys
+from cachewright.app.importers.keys import CALLS_AN_API, drop_credentials, text_without_keys
 from cachewright.app.importers.problems import CODE_LIMIT
 from cachewright.app.importers.prose import (
     has_template_logic,
@@ -17,6 +17,7 @@ from cachewright.app.importers.prose import (
     sections_of,
     with_native_placeholders,
 )
+from cachewright.app.importers.python_calls import STARTS_AS_CODE
 from cachewright.app.layout.document import PDF, Block, Kind, Layout, Role
 from cachewright.app.layout.edits import add_block, in_messages, new_block, unused_name
 from cachewright.app.layout.variables import NEVER, escape
@@ -93,6 +94,8 @@ def text_of(data: bytes, name: str) -> str:
 def text_content(given: str, name: str, choices: Choices) -> Content:
     text = text_without_keys(given)
     notes = [KEY_NOTE] if text != given else []
+    if STARTS_AS_CODE.match(text) and CALLS_AN_API.search(text):
+        notes.append("No call that Cachewright reads is in this code, so it became prompt text.")
     if has_template_logic(text):
         notes.append("Template loops, conditions and filters are kept as plain text, not run.")
     placeholders, sections = placeholders_in(text), sections_of(text)

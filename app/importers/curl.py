@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from cachewright.app.core.files import too_large
+from cachewright.app.core.readable_json import json_escaped
 from cachewright.app.core.request import Json
 from cachewright.app.importers.loose_json import loose
 from cachewright.app.importers.problems import CODE_LIMIT, Problem
@@ -29,6 +30,9 @@ _IN_DOUBLE_QUOTES = re.compile(rf'\\([$`"\\\n])|{_EXPANSION}')
 _IN_HEREDOC = re.compile(rf"\\([$`\\\n])|{_EXPANSION}")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _DATA = re.compile(r"(?:-d|--json|--data(?:-raw|-binary|-ascii)?)(?:$|=?(?=[{@]))")
+_DEFAULT = re.compile(r"\$\{(\w++):?([-+])([^}]*+)\}")
+_ESCAPED = re.compile(r'\$\(escape "\$\{(\w++)\}"\)')  # in the scripts that we export
+_FUNCTION = re.compile(r"^(\w++) ?\(\) *+\{", re.MULTILINE)
 _CAPTURED = re.compile(r"^\w+=\$\((?=curl\s)", re.MULTILINE)
 
 
@@ -37,12 +41,12 @@ class _Command:
     start: int
     words: list[str] = field(default_factory=list)
     stdin: str | None = None
-    piped: bool = False
+    after: str = ""  # what parts it from the command before, such as | or ||
     output: str | None = None
 
 
 class _Shell:
-    def __init__(self, names: dict[str, None]) -> None:
+    def __init__(self, names: dict[str, bool]) -> None:
         self.names = names
         self.values: dict[str, str] = {}
         self.room = 2 * CODE_LIMIT
@@ -51,15 +55,26 @@ class _Shell:
         text = found[0]
         if text[0] == "\\":
             return text[1].strip("\n")
+        if default := _DEFAULT.fullmatch(text):
+            name, sign, other = default.groups()
+            if (sign == "+") == bool(self.values.get(name)):
+                return _IN_HEREDOC.sub(self.expand, other)
+            if sign == "+":
+                return ""
+        if (escaped := _ESCAPED.fullmatch(text)) and escaped[1] in self.values:
+            return json_escaped(self.value(escaped[1]))
         word = re.search(r"[A-Za-z_]\w{0,60}", text, re.ASCII)
         name = word[0] if word else "value"
         if name in self.values and text[1] != "(":
-            self.room -= len(self.values[name])
-            if self.room < 0:
-                raise too_large("The expanded command", CODE_LIMIT)
-            return self.values[name]
-        self.names[name.lower()] = None
+            return self.value(name)
+        self.names[name.lower()] = False
         return "{{" + name.lower() + "}}"
+
+    def value(self, name: str) -> str:
+        self.room -= len(self.values[name])
+        if self.room < 0:
+            raise too_large("The expanded command", CODE_LIMIT)
+        return self.values[name]
 
     def piece(self, token: re.Match[str]) -> str:
         match token.lastgroup:
@@ -109,7 +124,7 @@ class _Shell:
                         at = self.read_heredocs(text, at, heredocs)
                         yield from line
                         line, heredocs = [], []
-                    line.append(_Command(at, piped=kind == "pipe"))
+                    line.append(_Command(at, after=token[0]))
 
     def read_heredocs(self, text: str, at: int, heredocs: list[tuple[_Command, str]]) -> int:
         for command, opening in heredocs:
@@ -121,23 +136,25 @@ class _Shell:
         return at
 
 
-def curl_calls(text: str, names: dict[str, None], faults: list[Problem]) -> list[tuple[int, Json]]:
+def curl_calls(text: str, names: dict[str, bool], faults: list[Problem]) -> list[tuple[int, Json]]:
     """Headers are never looked at, and a URL loses its query, so no key gets through."""
     text = _CAPTURED.sub("", text) + "\n\n"
     shell, calls, files, before = _Shell(names), [], dict[str, str](), None
+    senders = {"curl", "curl.exe", *_FUNCTION.findall(text)}  # a function may pass -d on to curl
     line, counted = 1, 0
     try:
         for command in shell.commands(text):
             line, counted = line + text.count("\n", counted, command.start), command.start
             words = [word for word in command.words if word not in ("$", "export")]
             while words and (assigned := _ASSIGNMENT.fullmatch(words[0])):
-                shell.values[assigned[1]] = assigned[2]
+                if command.after != "||" or assigned[1] not in shell.values:
+                    shell.values[assigned[1]] = assigned[2]
                 del words[0]
-            stdin = before if command.piped else command.stdin
+            stdin = before if command.after == "|" else command.stdin
             before = words[-1] if words[:1] in (["echo"], ["printf"]) else stdin
             if command.output and before:
                 files[command.output] = before
-            if words[:1] in (["curl"], ["curl.exe"]):
+            if words and words[0] in senders:
                 try:
                     if record := _call(words, files | ({"-": stdin} if stdin else {})):
                         calls.append((line, record))
@@ -165,5 +182,5 @@ def _call(words: list[str], files: dict[str, str]) -> Json | None:
         data = files[data[1:]]
     if not isinstance(body := loose(data), dict):
         raise ValueError("This curl command does not send a JSON object.")
-    url = next((w for w in words if re.match(r"(?:--url=)?(?:https?://|\{\{)\S*/", w)), "")
+    url = next((w for w in words if re.match(r"(?:--url=)?(?:https?://|\{\{|/v1)\S*/", w)), "")
     return {"url": re.sub(r"\{\{\w+\}\}", "", url.partition("?")[0]), "request": body}

@@ -14,12 +14,18 @@ _LANGFUSE_TYPES = (
     *("GENERATION", "SPAN", "EVENT", "AGENT", "TOOL", "CHAIN"),
     *("RETRIEVER", "EVALUATOR", "EMBEDDING", "GUARDRAIL"),
 )
-_LANGFUSE_READS = ("input_cached_tokens", "input_cache_read", "cache_read_input_tokens")
-_LANGFUSE_WRITES = (
-    "input_cache_creation",
-    "cache_creation_input_tokens",
-    "input_cache_write_tokens",
+# Integrations name a count in different ways, and one record may use several. The names that a
+# pattern matches are parts of one count, split by lifetime or modality.
+_LANGFUSE_PLAIN = ("input(_tokens|_modality_.*|_audio(_tokens)?)?",)
+_LANGFUSE_READS = (
+    *("input_cached_tokens", "input_cache_read", "cache_read_input_tokens"),
+    "cached_modality_.*",
 )
+_LANGFUSE_WRITES = (
+    *("input_cache_creation", "input_cache_write_tokens", "input_ephemeral_(5m|1h)_input_tokens"),
+    "input_cache_creation_(5m|1h)|cache_creation_input_tokens",
+)
+_LANGFUSE_LONG_WRITES = ("input_cache_creation_1h", "input_ephemeral_1h_input_tokens")
 # Logged parameters that reach the provider and bear on its cache or the bill.
 _PARAMETERS = (
     *("tools", "tool_choice", "parallel_tool_calls", "response_format", "reasoning_effort"),
@@ -166,12 +172,22 @@ def _langfuse_tools(definitions: Any) -> list[Any]:
 def _langfuse_usage(details: Json) -> Json | None:
     """Langfuse's counts are disjoint: `input` leaves out what was read or written."""
     counts = {name: count for name, count in details.items() if isinstance(count, int | float)}
-    plain = counts.get("input", counts.get("input_tokens"))
-    if plain is None:
+
+    def total(patterns: tuple[str, ...]) -> float | None:
+        ways = ([n for name, n in counts.items() if re.fullmatch(p, name)] for p in patterns)
+        return max((sum(parts) for parts in ways if parts), default=None)
+
+    if (plain := total(_LANGFUSE_PLAIN)) is None:
         return None
-    read = next((counts[name] for name in _LANGFUSE_READS if name in counts), None)
-    written = next((counts[name] for name in _LANGFUSE_WRITES if name in counts), None)
-    outputs = [count for name, count in counts.items() if name.startswith("output")]
-    whole, output = plain + (read or 0) + (written or 0), sum(outputs) if outputs else None
-    cached = {"cached_tokens": read, "cache_write_tokens": written}
-    return {"prompt_tokens": whole, "prompt_tokens_details": cached, "completion_tokens": output}
+    read, written = total(_LANGFUSE_READS), total(_LANGFUSE_WRITES)
+    long = {"ttl_12h_tokens": total(_LANGFUSE_LONG_WRITES)}  # this shape's name for a long write
+    cached = {
+        "cached_tokens": read,
+        "cache_write_tokens": written,
+        "cache_write_tokens_details": long,
+    }
+    return {
+        "prompt_tokens": plain + (read or 0) + (written or 0),
+        "prompt_tokens_details": cached,
+        "completion_tokens": total(("output.*",)),
+    }

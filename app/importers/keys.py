@@ -10,7 +10,7 @@ _KEY_BY_PLACE = re.compile(
     r"""|(?:api[_-]?key|auth_token)["'”’]?\s{0,4}[:=]\s{0,4}["'“‘]?)"""
     r"(?=[A-Za-z_.~+/-]{0,200}+\d)[\w.~+/=-]{8,}"
 )
-_CALLS_AN_API = re.compile(r"(?i)\bcurl\s|anthropic|openai|genai|googleapis|x-api-key")
+CALLS_AN_API = re.compile(r"(?i)\bcurl\s|anthropic|openai|genai|googleapis|x-api-key")
 _KEY_IN_ADDRESS = re.compile(
     r"(?i)([?&][\w-]{0,40}(?:key|token|secret)=|(?<=://)(?=[^/@\s]*+@))[^&#@\s]+"
 )
@@ -27,7 +27,7 @@ _PROMPT = re.compile(
 
 def text_without_keys(text: str) -> str:
     """For text that becomes a block, such as code in a language that is not parsed."""
-    if _CALLS_AN_API.search(text):
+    if CALLS_AN_API.search(text):
         text = _KEY_BY_PLACE.sub(rf"\1{REMOVED}", text)
     return KEY_SHAPED.sub(REMOVED, text)
 

@@ -81,7 +81,13 @@ def _candidate(group: Group, held: dict[int, Request], name: str, remarks: Remar
     layout, notes = infer_layout(
         group, [(t, held[t.index]) for t in group.traces if t.index in held]
     )
-    layout = _with_variables_from_code(layout, list(remarks.variables))
+    layout = _with_variables_from_code(layout, remarks.variables)
+    if unseen := [f"{{{{{v.name}}}}}" for v in layout.variables if not v.samples]:
+        names = ", ".join(unseen)
+        notes = [
+            *notes,
+            f"The code does not show {names}. Until each has a sample, counts are low.",
+        ]
     if not re.search(r"\w", re.sub(r"\{\{\w+\}\}", "", group.title)):
         layout = replace(layout, title=PurePath(name).stem)
     count, conversations = len(group.traces), len(threads_of(group.traces))
@@ -91,7 +97,7 @@ def _candidate(group: Group, held: dict[int, Request], name: str, remarks: Remar
     return Candidate(pin_baseline(layout), description, count, tuple(notes))
 
 
-def _with_variables_from_code(layout: Layout, names: list[str]) -> Layout:
+def _with_variables_from_code(layout: Layout, names: dict[str, bool]) -> Layout:
     """A body's own braces are literal text, but those that stand for a name in code are not."""
     if not names:
         return layout
@@ -100,7 +106,8 @@ def _with_variables_from_code(layout: Layout, names: list[str]) -> Layout:
     key = layout.settings.cache_key and escaped.sub("", layout.settings.cache_key)
     layout = replace(layout, blocks=blocks, settings=replace(layout.settings, cache_key=key))
     used = "".join([key or "", *(block.text for block in blocks)])
-    for name in names:
+    for name, constant in names.items():
         if "{{" + name + "}}" in used:
-            layout = set_variable(layout, Variable(name, rate_by_name(name), guessed=True))
+            rate = rate_by_name(name, constant=constant)
+            layout = set_variable(layout, Variable(name, rate, guessed=True))
     return layout

@@ -18,6 +18,9 @@ _COMMENT = r"(?://|\#)[^\n]*+"
 _STRUCTURE = re.compile(rf"{_STRING}|{_COMMENT}|[\[\]{{}}]|(?<![\[,:\n])\n++(?=\{{)|[\"']")
 _LOOSE = re.compile(
     rf"(?P<string>{_STRING})|(?P<variable>\{{\{{\w++\}}\}})|{_COMMENT}"
+    # Objects among the options that the SDKs write to their debug log.
+    r"|(?P<object>(?<=': )(?:Timeout\([^()]*+\)|<(?:[^<>\n]|<locals>|<lambda>){1,200}+>))"
+    r"|(?P<gap>\.\.\.|…)"
     rf"|,(?=(?:\s|{_COMMENT})*+[\]}}])"
     r"|(?P<word>(?<![\w.])-?[A-Za-z_]\w*+)(?P<colon>\s*+:)?|(?P<space>[\u00a0\u200b\ufeff])"
 )
@@ -71,6 +74,10 @@ def loose(text: str) -> Any:
 def _as_json(token: re.Match[str]) -> str:
     if word := token["word"]:
         return f'"{word}":' if token["colon"] else _WORDS.get(word, word)
+    if token["object"]:
+        return "null"
+    if token["gap"]:
+        raise ValueError("It has “...” in place of some of its content.")
     if token["variable"]:
         return f'"{token[0]}"'
     if not (string := token["string"]):
@@ -111,4 +118,8 @@ def objects_in(text: str) -> Iterator[Found]:
                 value = loose(text[start:end])
             except ValueError as error:
                 fault = str(error)
+        elif fault != TOO_DEEP:
+            with suppress(ValueError, RecursionError):  # line breaks typed inside its strings
+                whole, length = json.JSONDecoder(strict=False).raw_decode(text[start:end])
+                value, end, fault = strict(json.dumps(whole)), start + length, None
         yield Found(start, end, value, fault)

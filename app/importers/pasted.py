@@ -8,6 +8,7 @@ from typing import Any
 from cachewright.app.core.files import too_large
 from cachewright.app.core.progress import report_progress
 from cachewright.app.core.request import Json
+from cachewright.app.core.times import parse_time
 from cachewright.app.importers.curl import curl_calls
 from cachewright.app.importers.keys import without_keys
 from cachewright.app.importers.loose_json import objects_in
@@ -19,8 +20,13 @@ from cachewright.app.layout.variables import mentions
 _FENCE = re.compile(r"^[ \t]*(`{3,}+|~{3,}+)[\w+ -]*\n", re.MULTILINE)
 _CURL = re.compile(r"^(?:[$>] |\w+=\$\(|.{0,200}\| ?)?[ \t]*curl(?:\.exe)?\s", re.MULTILINE)
 _STRAY_LINE = re.compile(r"^[\s\[\],;]*+(?!//|#|`{3}|~{3})(\S.*)", re.MULTILINE)
+_DEBUG_LOG = r" Request options: (?=\{)"
 _STARTS_AS_JSON = re.compile(r"[\s\[]*+\{")
-_CALLS_SDK = re.compile(rf"{SDK_CALL.pattern}|batches\.create\(|generateContent\w*\(")
+# Code, an HTTP message or an SDK's debug log, whose other lines are not meant as requests.
+_HOLDS_MORE = re.compile(
+    rf"{SDK_CALL.pattern}|batches\.create\(|generateContent\w*\(|\A\s*+POST \S|{_DEBUG_LOG}"
+)
+_LOGGED_AT = re.compile(r"\D{0,20}(\d{4}-\d\d-\d\d[T ][\d:]{8}(?:[.,]\d+)?(?:Z|[+-][\d:]{4,5})?)")
 _PROSE_AROUND_A_PASTE = 1_000  # with more than this, and more than the code, it is a prompt
 _TEXT_FIELDS = ("input", "contents", "system", "instructions", "prompt_cache_key", "user")
 
@@ -29,7 +35,8 @@ _TEXT_FIELDS = ("input", "contents", "system", "instructions", "prompt_cache_key
 class Remarks:
     """What reading code turned up beside its requests."""
 
-    variables: dict[str, None] = field(default_factory=dict)  # written {{name}} in the bodies
+    # Those written {{name}} in the bodies, and whether each is a constant or a file's text.
+    variables: dict[str, bool] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     is_code: bool = False
 
@@ -72,10 +79,11 @@ def _json(text: str, line: int, problems: list[Problem]) -> Iterator[tuple[int, 
     for item in objects_in(text):
         found.append(item)
         report_progress(item.end / len(text), "Reading JSON")
-    if not _STARTS_AS_JSON.match(text) and _mostly_prose(text, sum(f.end - f.start for f in found)):
+    is_json = _STARTS_AS_JSON.match(text) or re.search(_DEBUG_LOG, text)
+    if not is_json and _mostly_prose(text, sum(f.end - f.start for f in found)):
         return
     done = 0
-    in_code = not _STARTS_AS_JSON.match(text) and _CALLS_SDK.search(text)  # such as TypeScript
+    in_code = not _STARTS_AS_JSON.match(text) and _HOLDS_MORE.search(text)
     for start, end, value, fault in [*found, (len(text), len(text), None, None)]:
         # Text that shares a line with an object, such as a logger's prefix, is not a bad line.
         for offset, between in enumerate(lines := text[done:start].split("\n")):
@@ -85,9 +93,15 @@ def _json(text: str, line: int, problems: list[Problem]) -> Iterator[tuple[int, 
         line += len(lines) - 1
         if fault:
             problems.append(Problem(line, fault))
-        elif start < end:
-            yield line, value
+        elif start < end and not lines[-1].endswith(" Headers("):  # a reply's, in a debug log
+            yield line, _timed(value, lines[-1])
         line, done = line + text.count("\n", start, end), end
+
+
+def _timed(value: Any, prefix: str) -> Any:
+    """A logger's prefix says when the request was sent."""
+    logged = _LOGGED_AT.match(prefix)
+    return {"at": logged[1], **value} if logged and parse_time(logged[1]) else value
 
 
 def _code(
@@ -100,10 +114,11 @@ def _code(
         if is_curl:
             raise too_large("The command", CODE_LIMIT)
         return None
-    if curl and is_curl and _mostly_prose(text[: curl.start()], 0) and "=" not in text[:200]:
+    is_script = text.startswith("#!") or "=" in text[:200]
+    if curl and is_curl and not is_script and _mostly_prose(text[: curl.start()], 0):
         return None
     faults: list[Problem] = []
-    names: dict[str, None] = {}
+    names: dict[str, bool] = {}
     calls = python_calls(text, names, faults) or (
         curl_calls(text, names, faults) if is_curl else []
     )
@@ -117,7 +132,7 @@ def _code(
     return [(first_line + line - 1, without_keys(record)) for line, record in calls]
 
 
-def _settle(body: Json, names: dict[str, None], notes: list[str]) -> None:
+def _settle(body: Json, names: dict[str, bool], notes: list[str]) -> None:
     """A variable can stand for text, but not for a list of tools or a number."""
     if body.pop("betas", None):
         notes.append("Its betas are sent as a header, so they were left out.")

@@ -1,4 +1,4 @@
-"""The requests that a Python snippet would send. It is parsed, never run."""
+"""The requests that a Python or TypeScript snippet would send. It is parsed, never run."""
 
 import ast
 import json
@@ -14,6 +14,8 @@ from cachewright.app.importers.gateways import unpacked
 from cachewright.app.importers.loose_json import strict
 from cachewright.app.importers.problems import TOO_DEEP, Problem
 from cachewright.app.importers.python_values import Unknown, Values, dotted
+from cachewright.app.importers.typescript import parse_typescript
+from cachewright.app.wire.spelling import snake_case
 
 _SDK_CALLS = {
     Api.CHAT: r"(?:completions|ChatCompletion)\.(?:a?create|stream|parse)|(?:^|\.)a?completion",
@@ -23,12 +25,19 @@ _SDK_CALLS = {
     Api.INTERACTIONS: r"interactions\.create",
 }
 SDK_CALL = re.compile(rf"(?:{'|'.join(_SDK_CALLS.values())})\(")
-_MAY_BE_CODE = re.compile(rf"{SDK_CALL.pattern}|\b(?:messages|contents|input)[\"”']?\s*[=:]")
-_STARTS_AS_CODE = re.compile(
-    r"(?:\s|#.*+)*+(?:import \w++(?:[\n,.]| as )|from [\w.]++ import "
-    r"|(?:async )?def |[\w.]++(?: ?=|\())"
+_MAY_BE_CODE = re.compile(rf"{SDK_CALL.pattern}|\b(?:messages|contents|input)[\"”']?\s*[=:,}}]")
+STARTS_AS_CODE = re.compile(
+    r"(?:\s|#.*+|//.*+|/\*(?s:.*?)\*/)*+(?:export )?(?:async |await )?"
+    r"(?:import (?:\w++(?:[\n,.]| as | from )|[{*]|type )|from [\w.]++ import "
+    r"|(?:def|function|class) \w++ ?[(:{]|(?:const|let|var) (?:[{\[]|\w++ ?[=:])"
+    r"|(?:with )?[\w.]++(?: ?=|\())"
 )
+_TYPESCRIPT = re.compile(
+    r"^[ \t]*+(?:export )?(?:const|let|var) (?:[{\[]|\w++ ?[=:])|\(\s*+\{\s*+\w++[:,]", re.MULTILINE
+)
+_ONE_OBJECT = re.compile(rf"(?:{SDK_CALL.pattern}|generateContent\w*+\()\s*+\{{")
 _PROMPTS = ("messages", "contents", "input")
+_WHOLE_BODY = (*_PROMPTS, "systemInstruction")
 _STRAIGHT = str.maketrans("“”‘’\u00a0", "\"\"'' ")
 _CURLY_DELIMITER = re.compile(
     r"(?<=[=(\[{,:+\s])[fr]?[“‘]{1,3}|[”’]{1,3}(?=\s*(?:[,:)\]}+]|$))", re.M
@@ -43,18 +52,18 @@ _GEMINI_CLIENT_SIDE = ("http_options", "automatic_function_calling")
 
 
 def python_calls(
-    text: str, names: dict[str, None], faults: list[Problem]
+    text: str, names: dict[str, bool], faults: list[Problem]
 ) -> list[tuple[int, Json]]:
     if not _MAY_BE_CODE.search(text):
         return []
     try:
         calls = list(_calls(_parse(text), Values(names)))
-        if not calls and _STARTS_AS_CODE.match(text) and (call := SDK_CALL.search(text)):
+        if not calls and STARTS_AS_CODE.match(text) and (call := SDK_CALL.search(text)):
             line = text.count("\n", 0, call.start()) + 1
             faults.append(Problem(line, "The code does not show the prompt that this call sends."))
         return [(line, strict(json.dumps(record))) for line, record in calls]
     except SyntaxError as error:
-        if _STARTS_AS_CODE.match(text) and SDK_CALL.search(text):
+        if STARTS_AS_CODE.match(text) and SDK_CALL.search(text):
             faults.append(Problem(error.lineno or 1, "It is not valid Python."))
     except RecursionError, MemoryError:
         faults.append(Problem(1, TOO_DEEP))
@@ -65,10 +74,17 @@ def python_calls(
 
 def _parse(text: str) -> ast.Module:
     """Curly quotes and no-break spaces go only if they must: inside a prompt they are its text."""
+    is_typescript = STARTS_AS_CODE.match(text) and _TYPESCRIPT.search(text)
     with warnings.catch_warnings(action="ignore"):
         with suppress(SyntaxError):
-            return ast.parse(text)
+            tree = ast.parse(text)
+            # `create({model: "m"})` is Python too, but no SDK is called so.
+            if not (is_typescript and _ONE_OBJECT.search(text) and len(tree.body) == 1):
+                return tree
+        if is_typescript:
+            return parse_typescript(text)
         text = textwrap.dedent(_NOT_PYTHON.sub("", text))
+        text = re.sub(r":\s*+\Z", ": pass", text)  # copied as far as the end of a `with` line
         spaced = text.replace("\u00a0", " ")
         for attempt in (
             text,
@@ -98,33 +114,64 @@ def _calls(tree: ast.Module, values: Values) -> Iterator[tuple[int, Json]]:
     values.functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
     sent = False
     literals: list[tuple[int, Json]] = []
+    model = None
+    passed: dict[ast.arg, Json] = {}
+    classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
+    in_class = {statement for each in classes for statement in each.body}
     for node in _in_order(tree):
         match node:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
                 ast.Name(name), _, ast.expr() as value
             ):
                 result = values.of(value)
-                values.known[name] = values.unknown(name) if isinstance(result, Unknown) else result
-                if isinstance(result, dict) and any(field in result for field in _PROMPTS):
+                shown = not isinstance(result, Unknown)
+                values.known[name] = result if shown else values.unknown(name, result)
+                if node in in_class:
+                    values.known[f"self.{name}"] = values.known[name]
+                if isinstance(result, dict) and not result.keys().isdisjoint(_WHOLE_BODY):
                     literals.append((node.lineno, {"request": result}))
+            case ast.Assign([ast.Attribute(ast.Name("self"), name)], value) | ast.AnnAssign(
+                ast.Attribute(ast.Name("self"), name), _, ast.expr() as value
+            ):
+                result = values.of(value)  # one that starts empty is filled elsewhere
+                shown = result not in (None, "") and not isinstance(result, Unknown)
+                values.known[f"self.{name}"] = result if shown else values.unknown(name, result)
+            case ast.Assign([ast.Subscript(whole, ast.Constant(str(key)))], value) | ast.Assign(
+                [ast.Attribute(whole, key)], value
+            ):
+                if isinstance(mapping := values.known.get(dotted(whole)), dict):
+                    mapping[key] = values.of(value)
             case ast.AugAssign(ast.Name(name) as target, operator, value):
                 result = values.combine(values.of(target), operator, values.of(value))
                 values.known[name] = values.unknown(name) if result is None else result
             case ast.arg(name):
                 values.known.pop(name, None)
+                if node in passed:
+                    values.known[name] = passed[node]
             case ast.arguments(args=given, defaults=defaults):
                 for argument, default in zip(given[::-1], defaults[::-1], strict=False):
                     if "model" in argument.arg:
                         values.known[argument.arg] = values.of(default)
-            case ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" as how), [item]):
-                if isinstance(listed := values.known.get(name), list):
-                    added = values.of(item)
-                    listed += added if how == "extend" and isinstance(added, list) else [added]
+            case ast.Call(ast.Attribute(whole, "append" | "extend" as how), items):
+                if isinstance(listed := values.known.get(dotted(whole)), list):
+                    spread = [ast.Starred(item) if how == "extend" else item for item in items]
+                    listed += values.of(ast.List(spread))
+            case ast.Call(ast.Attribute(whole, "update"), items):
+                if isinstance(mapping := values.known.get(dotted(whole)), dict):
+                    for added in (*map(values.of, items), values.keywords(node)):
+                        mapping |= added if isinstance(added, dict) else {}
             case ast.Call() if record := _record(node, values):
-                sent = True
-                yield node.lineno, record
+                model = record.get("model")
+                if "request" in record:
+                    sent = True
+                    yield node.lineno, record
+            case ast.Call(ast.Name(name), items) if name in values.functions:
+                # A body is followed into the function that sends it. Text stays a variable.
+                for parameter, item in zip(values.functions[name].args.args, items, strict=False):
+                    if isinstance(body := values.of(item), dict):
+                        passed[parameter] = body
     if not sent:
-        yield from literals
+        yield from ((line, {"model": model, **record}) for line, record in literals)
 
 
 def _record(call: ast.Call, values: Values) -> Json | None:
@@ -146,7 +193,7 @@ def _record(call: ast.Call, values: Values) -> Json | None:
     if api is None and ("model" not in body or path.endswith("dict")):
         return None
     if any(body.get(field) == "-" for field in _PROMPTS):
-        return None  # a placeholder in exported code: its body is read where it is built
+        return {"model": body.get("model")}  # exported code: its body is read where it is built
     for spread in (values.of(keyword.value) for keyword in call.keywords if not keyword.arg):
         if isinstance(spread, Unknown):  # kept by name, so that it is said to be left out
             body[f"**{spread.strip('{}')}"] = spread
@@ -195,8 +242,8 @@ def _gemini_body(contents: Any, config: Any) -> Json:
     body: Json = {"contents": _gemini_contents(contents)}
     if isinstance(config, Unknown):
         body["config"] = config
-    for name, value in config.items() if isinstance(config, dict) else ():
-        if name == "system_instruction":
+    for spelled, value in config.items() if isinstance(config, dict) else ():
+        if (name := snake_case(spelled)) == "system_instruction":
             value = next(iter(_gemini_contents(value)), None)
         if name not in _GEMINI_CLIENT_SIDE and value is not None:
             place = body if name in _GEMINI_TOP_LEVEL else body.setdefault("generationConfig", {})

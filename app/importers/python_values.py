@@ -13,6 +13,7 @@ from typing import Any
 from cachewright.app.core.files import too_large
 from cachewright.app.core.request import Json
 from cachewright.app.importers.problems import CODE_LIMIT
+from cachewright.app.wire.spelling import snake_case
 
 IMPORTED_CACHE = "cachedContents/imported"  # for a name that only the provider can give
 _JSON_WORDS = {"true": True, "false": False, "null": None}
@@ -25,10 +26,12 @@ _ON_TEXT: dict[str, Any] = {
     "str": str,
     "loads": json.loads,
 }
-_TEXT_METHODS = ("format", "join", "strip", "lstrip", "rstrip")
+_TEXT_METHODS = ("format", "join", "replace", "strip", "lstrip", "rstrip")
 _PART_MAKERS = {"from_bytes": "inline_data", "from_uri": "file_data"}
 _PART_MAKERS |= {f"from_{name}": name for name in ("function_call", "function_response")}
-_CLOCKS = re.compile(r"\b(?:now|utcnow|time|strftime|ctime)\(")
+_MARKS_HISTORY = ("with_breakpoints", "withBreakpoints")  # in the code that we export
+_FILE = re.compile(r"(?:open|Path|read_?[fF]ile\w*)\(.*?([\w-]+)\.\w{1,5}'")
+_CLOCKS = re.compile(r"\b(?:now|utcnow|time|strftime|ctime|Date)\(")
 
 
 class Unknown(str):
@@ -47,15 +50,18 @@ def dotted(node: ast.AST) -> str:
 
 
 class Values:
-    def __init__(self, names: dict[str, None]) -> None:
+    def __init__(self, names: dict[str, bool]) -> None:
         self.known: Json = {}
         self.functions: dict[str, ast.FunctionDef] = {}
         self._names = names
         self._room = 2 * CODE_LIMIT
 
-    def unknown(self, name: str) -> Unknown:
-        name = re.sub(r"\W+", "_", name).lower().lstrip("_0123456789")[:48].rstrip("_") or "value"
-        self._names[name] = None
+    def unknown(self, name: str, source: Any = None) -> Unknown:
+        """A name in capitals is a constant's, and so is any that is given a constant's value."""
+        fixed = name.isupper() or (isinstance(source, Unknown) and self._names[source[2:-2]])
+        words = re.sub(r"\W+", "_", snake_case(name))
+        name = words.lstrip("_0123456789")[:48].rstrip("_") or "value"
+        self._names[name] = fixed
         return Unknown("{{" + name + "}}")
 
     def spend(self, size: int) -> None:
@@ -74,6 +80,16 @@ class Values:
                 return -number
             case ast.Name(name) if name in self.known:
                 return self._copy(self.known[name])
+            case ast.Attribute(ast.Name("self" | "cls"), field) if f"self.{field}" in self.known:
+                return self._copy(self.known[f"self.{field}"])
+            case ast.BoolOp(ast.Or(), [first, *_, default]):
+                return self.of(default if "MODEL" in ast.unparse(first) else first)
+            case ast.Subscript(whole, ast.Slice(start, stop, None)):
+                ends = [end and self.of(end) for end in (start, stop)]
+                if isinstance(sliced := self.of(whole), Unknown):
+                    return sliced
+                with suppress(LookupError, TypeError):
+                    return sliced[slice(*ends)]
             case ast.Name(name) if name in _JSON_WORDS:
                 return _JSON_WORDS[name]
             case ast.List(items) | ast.Tuple(items):
@@ -150,23 +166,32 @@ class Values:
         on_text = False
         if isinstance(call.func, ast.Attribute) and (on_text := name in _TEXT_METHODS):
             given.insert(0, self.of(call.func.value))
+        if name in _MARKS_HISTORY and given:
+            with suppress(LookupError, TypeError, ValueError, AttributeError):
+                return _marked(given[0], self.known["BREAKPOINTS"], self.known["TEXT_PART"])
         if function := self.functions.pop(path, None):  # out of reach meanwhile, so no recursion
             result = self._returned(function, given, named)
             self.functions[path] = function
             return None if isinstance(result, Unknown) else result
         match name, given:
+            case "replace", [str(text), str(old), str(new)] if not isinstance(text, Unknown):
+                self.spend(len(new) * text.count(old))
+                return text.replace(old, new)
             case _, [Unknown() as first, *_] if on_text or name in (*_ON_TEXT, "dumps"):
                 return first
             case "format", [str(template), *rest]:
                 return self._format(template, rest, named)
+            case "join", [str(), Unknown() as items]:
+                return items
             case "join", [str(glue), list(items)]:
                 self.spend(len(glue) * len(items))
                 return glue.join(map(str, items))
             case "dumps", [value]:
-                indent = named.get("indent")
+                indent, compact = named.get("indent"), named.get("separators") == [",", ":"]
                 return json.dumps(
                     value,
                     indent=indent if indent in range(9) else None,
+                    separators=(",", ":") if compact else None,
                     sort_keys=bool(named.get("sort_keys")),
                     ensure_ascii=bool(named.get("ensure_ascii", True)),
                 )
@@ -176,7 +201,7 @@ class Values:
             case "getenv" | "get", [str(variable), str(default)] if "MODEL" in variable:
                 return default
             case "GenerativeModel", _:
-                model = given[0] if given else named.pop("model_name", None)
+                model = given[0] if given else named.pop("model_name", named.pop("model", None))
                 options = named.pop("generation_config", None)
                 return {
                     "model": model,
@@ -233,12 +258,28 @@ class Values:
         return None
 
 
+def _marked(history: list[Json], breakpoints: list[Any], text_part: str) -> list[Json]:
+    for back, role, holder, marker in breakpoints:
+        message = history[-back] if len(history) >= back else {}
+        if message.get("role") == role and (parts := message.get(holder)):
+            parts = [{"type": text_part, "text": parts}] if isinstance(parts, str) else parts
+            message[holder] = [*parts[:-1], parts[-1] | marker]
+    return history
+
+
 def _name_for(node: ast.expr) -> str:
+    match node:
+        case ast.IfExp(test):
+            return _name_for(test)
+        case ast.GeneratorExp(_, [loop, *_]) | ast.ListComp(_, [loop, *_]):
+            return _name_for(loop.iter)
     source = ast.unparse(node)[:200]
+    if file := _FILE.search(source):
+        return file[1].upper()
     if "today(" in source or ".date(" in source:
         return "today"
     if _CLOCKS.search(source):
         return "current_time"
-    if "uuid" in source:
+    if "uuid" in source.lower():
         return "request_id"
-    return source.removeprefix("self.").partition("(")[0]
+    return source.removeprefix("self.").partition("(")[0].removesuffix(".map")

@@ -21,6 +21,7 @@ from cachewright.app.importers.gateways import (
     unpacked,
 )
 from cachewright.app.wire.detect import detect_api
+from cachewright.app.wire.spelling import field
 
 PROMPT_FIELDS = frozenset(
     {"messages", "contents", "input", "generateContentRequest", "systemInstruction"}
@@ -69,6 +70,9 @@ def records_in(value: Any) -> list[Any]:
     if isinstance(value, list):
         return value
     if isinstance(value, dict) and PROMPT_FIELDS.isdisjoint(value):
+        inline = field(value, "batch", "inputConfig", "requests", "requests")  # Gemini's REST batch
+        if isinstance(inline, list):
+            return [{"key": "", **each} if isinstance(each, dict) else each for each in inline]
         for name in _LISTS:
             if isinstance(listed := value.get(name), list):
                 return listed

@@ -53,14 +53,14 @@ _RATES_BY_WORD = (
     ("time|timestamp|now|datetime", Rate(Changes.CLOCK, seconds=1)),
     ("today|date", Rate(Changes.CLOCK)),
     ("system|instructions|handbook|manual|policy|policies|rules|guidelines|examples", NEVER),
-    ("question|query|input|message|text|prompt|request", EVERY_REQUEST),
+    ("question|query|input|message|request", EVERY_REQUEST),
     ("session|conversation|thread", Rate(Changes.CONVERSATION)),
     ("user|username|customer|client|profile|account", Rate(Changes.USER)),
 )
 
 
-def rate_by_name(name: str) -> Rate:
+def rate_by_name(name: str, *, constant: bool) -> Rate:
     """For a name in code, whose values are never seen."""
     words = name.split("_")
     telling = (rate for hints, rate in _RATES_BY_WORD if set(hints.split("|")).intersection(words))
-    return next(telling, EVERY_REQUEST)
+    return next(telling, NEVER if constant else EVERY_REQUEST)

@@ -4,6 +4,7 @@ import runpy
 import shutil
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from cachewright.app.analysis.exporting import export
 from cachewright.app.core.request import Api, Request
 from cachewright.app.core.target import Target
 from cachewright.app.exporters.formats import Format
+from cachewright.app.importers.requests import read_requests
 from cachewright.app.layout.document import Block, Kind, Settings, Turn
 from cachewright.app.layout.examples import example_names, read_example
 from cachewright.app.layout.variables import Variable
@@ -46,7 +48,7 @@ def run_shell(code, folder, shell="sh"):
 
 def run_node(code, folder):
     if not (folder / "node_modules").exists():
-        (folder / "node_modules").symlink_to(os.path.abspath(NODE_MODULES))
+        (folder / "node_modules").symlink_to(Path(NODE_MODULES).resolve())
     (folder / "exported.mts").write_bytes(code.encode())
     done = subprocess.run(["node", "exported.mts"], cwd=folder, stdout=subprocess.PIPE, check=True)
     print(done.stdout.decode())
@@ -271,6 +273,23 @@ def test_json_is_the_body_with_its_key_order(target):
     first, end = json.JSONDecoder().raw_decode(text)
     assert json.dumps(first) == json.dumps(request.cache_object or request.body)
     assert json.loads(text[end:].strip() or text) == request.body
+
+
+@each_target
+@pytest.mark.parametrize("form", list(Format))
+@pytest.mark.parametrize("name", ["awkward", "support-bot", "coding-agent"])
+def test_an_export_imports_again(target, form, name):
+    layout = awkward_layout() if name == "awkward" else read_example(name)
+    problems = []
+    text = export(layout, target, form).text
+    [request] = read_requests(text.encode(), "exported", problems)
+    sent = make.rendered(layout, target).request
+    assert (request.api, problems) == (sent.api, [])
+    assert request.model == sent.model or (form is Format.JSON and "model" not in sent.body)
+    named = {"cachedContent": ""}
+    assert in_order([request.body | named]) == in_order([sent.body | named])
+    unnamed = {"model": ""}
+    assert (request.cache_object or {}) | unnamed == (sent.cache_object or {}) | unnamed
 
 
 def test_typescript_keeps_text_as_text():

@@ -1,11 +1,15 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from cachewright.app.analysis.importing import import_source
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Api
 from cachewright.app.importers.pasted import Remarks
 from cachewright.app.importers.requests import read_requests
+from cachewright.app.layout.variables import NEVER
 from tests.app.importers.samples import bodies, read
 
 KEY = "sk-ant-api03-" + "a1B2" * 10
@@ -161,6 +165,121 @@ client.responses.create(**build(asked), **options)
     expected = {"model": "gpt-5.5", "instructions": "Be brief.{{rules}}", "input": "{{asked}}"}
     assert request.body == expected
     assert remarks.notes == ["The code does not show the value of **options, so it was left out."]
+
+
+def test_a_class_and_a_mapping_that_is_filled_in_steps_are_followed():
+    code = """
+class Bot:
+    MODEL = "gpt-5.5"
+    def __init__(self):
+        self.rules = "Today is DAY. ".replace("DAY", date.today()) + Path("faq.md").read_text()
+        self.notes = ""
+    def ask(self, docs):
+        options = dict(model=self.MODEL)
+        options["instructions"] = self.rules
+        options.update(input=self.notes + " ".join(doc.text for doc in docs))
+        with self.client.responses.stream(**options) as stream:
+"""
+    assert bodies(code) == [
+        {
+            "model": "gpt-5.5",
+            "instructions": "Today is {{today}}. {{faq}}",
+            "input": "{{notes}}{{docs}}",
+        }
+    ]
+
+
+TYPESCRIPT = rf"""/* It's the support bot. */
+import Anthropic from "@anthropic-ai/sdk";
+import type {{ Order }} from './orders'
+
+const client = new Anthropic({{ apiKey: "{KEY}" }});
+const RULES: string = ['Be \'kind\'.', "\u00e9\ud83d\ude42\u{{41}}"].join("\n")
+const opening = (shop: string) => `Work for ${{shop}}. \${{x}} ${{JSON.stringify({{ a: [1] }})}}`;
+interface Asked {{ question: string; order?: Order }}
+
+export async function answer({{ question, order }}: Asked): Promise<Map<string, number>> {{
+  const messages: Anthropic.MessageParam[] = [{{ role: "user" as const, content: order!.id }}];
+  if (/["(]\)/.test(question)) {{ count += 1 }}
+  messages.push({{ role: "assistant", content: "Yes?" }}, {{ role: "user", content: question }});
+  const reply = await client.messages
+    .create({{
+      model: process.env.MODEL ?? "claude-sonnet-5-5", // or another
+      max_tokens: 1_000,
+      system: `Now: ${{new Date().toISOString()}}\n${{opening("Acme")}} ` + RULES.trim(),
+      messages,
+    }} satisfies Params, {{ headers: {{ "x-api-key": "{KEY}" }} }});
+  return reply.content.map((part) => part.text).join("");
+}}
+"""
+
+
+def test_typescript_is_worked_out_without_running():
+    assert bodies(TYPESCRIPT) == [
+        {
+            "model": "claude-sonnet-5-5",
+            "max_tokens": 1000,
+            "system": "Now: {{current_time}}\nWork for Acme. ${x} {\"a\":[1]} Be 'kind'.\né🙂A",
+            "messages": [
+                {"role": "user", "content": "{{order_id}}"},
+                {"role": "assistant", "content": "Yes?"},
+                {"role": "user", "content": "{{question}}"},
+            ],
+        }
+    ]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        """client.responses.create({model: "gpt-5.5", input: "It's $5"})""",
+        """await ai.responses.create({ model: 'gpt-5.5', input: `It's $5` });""",
+        """const input = "It's $5"\nfetch(u, {body: JSON.stringify({model: "gpt-5.5", input})})""",
+        """let body = {model: "gpt-5.5"};\nbody.input = "It's $5";\naxios.post(url, body, {});""",
+        """```ts\nconst b = {model: "gpt-5.5", input: "It's $5"}\nc.responses.create(b)\n```""",
+    ],
+    ids=range(5),
+)
+def test_spellings_of_one_call_in_typescript(code):
+    assert bodies(code) == [SIMPLE]
+
+
+def test_gemini_in_typescript():
+    [request], _ = read("""const reply = await ai.models.generateContent({
+  model: "gemini-3.8-flash", contents: question,
+  config: { systemInstruction: "Be brief.", maxOutputTokens: 5 } });""")
+    assert request.model == "gemini-3.8-flash"
+    assert request.body == {
+        "contents": [{"parts": [{"text": "{{question}}"}], "role": "user"}],
+        "systemInstruction": {"parts": [{"text": "Be brief."}], "role": "user"},
+        "generationConfig": {"maxOutputTokens": 5},
+    }
+
+
+@given(
+    st.integers(0, len(TYPESCRIPT)), st.integers(0, 60), st.text("(){}[]`'\",.=>?$\\", max_size=3)
+)
+def test_damaged_typescript_is_read_or_refused(at, lost, added):
+    try:
+        said = repr(read(TYPESCRIPT[:at] + added + TYPESCRIPT[at + lost :]))
+    except UserError as error:
+        said = str(error)
+    assert KEY not in said
+
+
+def test_constants_and_files_are_taken_not_to_change():
+    code = b"""terms = open("legal/a.txt").read()
+client.responses.create(model="gpt-5.5", instructions=CATALOG + terms, input=text + QUESTION)"""
+    [candidate] = import_source(code, "app.py").candidates
+    still = {v.name: v.rate == NEVER for v in candidate.layout.variables}
+    assert still == {"catalog": True, "terms": True, "text": False, "question": False}
+
+
+def test_what_code_leaves_unsaid_is_noted():
+    [candidate] = import_source(PYTHON.encode(), "app.py").candidates
+    assert "does not show {{user_name}}, {{current_time}}" in candidate.notes[-1]
+    other = b"from langchain_openai import ChatOpenAI\nChatOpenAI().invoke('Hi')"
+    assert "it became prompt text" in import_source(other, "chain.py").notes[0]
 
 
 def test_code_that_hides_its_whole_request_says_so():

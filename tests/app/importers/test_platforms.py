@@ -8,9 +8,12 @@ import pytest
 
 from cachewright.app.analysis.exporting import export
 from cachewright.app.analysis.importing import import_source
+from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Api
+from cachewright.app.core.usage import Basis, Usage
 from cachewright.app.exporters.formats import Format
 from cachewright.app.layout.file import dump_layout
+from cachewright.app.wire.usage import read_usage
 from tests.app.importers.samples import MARKER, MODEL, START, bodies, body, iso, log, read
 
 ON_BEDROCK = f"us.anthropic.{MODEL}"
@@ -201,3 +204,51 @@ def test_no_key_outside_the_prompt_reaches_a_layout(copies):
 )
 def test_exported_python_reads_back_as_its_request(sent):
     assert bodies(exported(log([sent]), Format.PYTHON)) == [sent]
+
+
+@pytest.mark.parametrize(
+    ("counts", "split"),
+    [
+        ({"input_cache_creation_5m": 30, "input_cache_creation_1h": 20}, (30, 20)),
+        ({"input_cache_creation_1h": 20, "cache_creation_input_tokens": 30}, (30, 20)),
+        ({"input_cache_creation": 0, "input_ephemeral_5m_input_tokens": 50}, (50, 0)),
+        ({"input_cache_creation": 50, "input_ephemeral_1h_input_tokens": 50}, (0, 50)),
+    ],
+)
+def test_langfuse_counts_each_token_once(counts, split):
+    counts = counts | {"input": 100, "input_cached_tokens": 800, "cache_read_input_tokens": 800}
+    record = {"type": "GENERATION", "model": MODEL, "input": [HELLO], "usageDetails": counts}
+    [request], _ = read(log([record]))
+    assert read_usage(request.api, request.usage) == Usage(Basis.REPORTED, 950, 800, *split, None)
+
+
+def test_a_gemini_batch_with_its_requests_inline():
+    listed = [{"request": {"contents": [{"parts": [{"text": text}]}]}} for text in "AB"]
+    requests, _ = read(json.dumps({"batch": {"input_config": {"requests": {"requests": listed}}}}))
+    assert [(r.body, r.batch) for r in requests] == [(each["request"], True) for each in listed]
+
+
+def test_an_sdks_debug_log_gives_its_requests_and_their_times():
+    text = "".join(
+        f"[2027-01-05 10:00:0{second},500 - anthropic._base_client - DEBUG] {message}\n"
+        for second in (1, 9)
+        for message in (
+            "Request options: {'url': '/v1/messages', 'timeout': Timeout(connect=5.0), "
+            f"'span_attributes': <function f at 0x7f>, 'json_data': {body()!r}}}",
+            "Sending HTTP Request: POST",
+            "HTTP Response: POST \"200 OK\" Headers({'server': 'x'})",
+        )
+    )
+    (first, second), problems = read(text)
+    assert (first.body, second.at - first.at, problems) == (body(), 8, [])
+
+
+def test_an_http_message_and_line_breaks_typed_into_strings():
+    text = 'POST /v1/responses HTTP/1.1\nHost: h\n\n{"model": "gpt-5.5", "input": "One\ntwo"}'
+    [request], problems = read(text)
+    assert (request.body["input"], problems) == ("One\ntwo", [])
+
+
+def test_a_shortened_body_is_refused_for_that():
+    with pytest.raises(UserError, match="in place of some of its content"):
+        read('{"model": "gpt-5.5", "messages": [{"role": "user", "content": "Hi..."}, ...]}')
