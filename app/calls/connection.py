@@ -14,6 +14,7 @@ import orjson
 from cachewright.app.calls.addresses import Address
 from cachewright.app.calls.failures import CallFailed, quoted, refused
 from cachewright.app.calls.keys import NO_KEY, Grants, key_for
+from cachewright.app.calls.redaction import remember_secret
 from cachewright.app.calls.sdks import requester
 from cachewright.app.core.request import Json
 from cachewright.app.core.wording import duration
@@ -37,6 +38,9 @@ _departure: ContextVar[Departure] = ContextVar("departure")
 
 async def _watch(request: httpx2.Request) -> None:
     departure = _departure.get()
+    # A cloud's sign-in never passes through key_for, and AWS repeats its token in some errors.
+    remember_secret(request.headers.get("authorization", "").partition("Bearer ")[2])
+    remember_secret(request.headers.get("x-amz-security-token", ""))
 
     async def trace(event: str, _: Json) -> None:
         if event.endswith("send_request_headers.started"):

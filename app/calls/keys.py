@@ -1,10 +1,8 @@
 """Keys, and which address may have which. They live in the keychain or the environment only."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
-from pathlib import Path
 
 from cachewright.app.calls.addresses import Address, first_set
 from cachewright.app.calls.redaction import remember_secret
@@ -16,6 +14,8 @@ from cachewright.app.core.folders import data_folder
 
 NO_KEY = "none"  # the SDKs insist on one, and would otherwise look for their own
 _SERVICE = "Cachewright"
+_APPROVED = "approved-hosts.txt"
+_SAVED = "keychain-addresses.txt"  # a locked keychain prompts at every look, so only these get one
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,7 @@ class Source(StrEnum):
     CLOUD = "The cloud's own sign-in"
     UNNEEDED = "No key is sent"
     MISSING = "No key"
+    LOCKED = "Keychain locked"
     UNAPPROVED = "Not approved"
 
 
@@ -44,7 +45,7 @@ class KeyState:
 
     @property
     def usable(self) -> bool:
-        return self.source not in (Source.MISSING, Source.UNAPPROVED)
+        return self.source not in (Source.MISSING, Source.LOCKED, Source.UNAPPROVED)
 
 
 def is_trusted(address: Address, grants: Grants) -> bool:
@@ -52,12 +53,13 @@ def is_trusted(address: Address, grants: Grants) -> bool:
 
 
 def find_key(address: Address, grants: Grants) -> KeyState:
-    for source, key in (
-        (Source.TYPED, grants.typed.get(address.place)),
-        (Source.KEYCHAIN, _stored(address.place)),
-    ):
-        if key:
-            return KeyState(source, source, key)
+    if key := grants.typed.get(address.place):
+        return KeyState(Source.TYPED, Source.TYPED, key)
+    try:
+        if key := _stored(address.place):
+            return KeyState(Source.KEYCHAIN, Source.KEYCHAIN, key)
+    except UserError as error:  # the environment's key may bill another account
+        return KeyState(Source.LOCKED, f"{error} Unlock it, or type the key again.")
     endpoint = address.endpoint
     has_credentials = bool(endpoint.key_variables) or address.cloud
     if not is_trusted(address, grants) and has_credentials and not address.loopback:
@@ -111,41 +113,41 @@ def checked_key(key: str) -> str:
 
 # A keychain that is absent, locked or broken raises whatever its backend likes.
 def _stored(place: str) -> str | None:
+    if place not in _lines(_SAVED):
+        return None
     import keyring
 
-    with suppress(Exception):
+    try:
         return keyring.get_password(_SERVICE, place)
-    return None
+    except keyring.errors.NoKeyringError:  # as over SSH, where the environment is all there is
+        return None
+    except Exception:
+        raise UserError("Its key is in the keychain, which is locked.") from None
 
 
 def store_key(place: str, key: str) -> bool:
     """False if there is no keychain that would take it."""
     import keyring
 
-    with suppress(Exception):
-        if keyring.get_keyring().priority >= 1:  # those below keep keys in a plain file
-            keyring.set_password(_SERVICE, place, key)
-    return _stored(place) == key
+    try:
+        if keyring.get_keyring().priority < 1:  # those keep keys in a plain file
+            return False
+        keyring.set_password(_SERVICE, place, key)
+    except Exception:
+        return False
+    _set_line(_SAVED, place, True)
+    return True
 
 
 def forget_key(place: str) -> None:
     import keyring
 
-    with suppress(Exception):
-        keyring.delete_password(_SERVICE, place)
-    if _stored(place):
-        raise UserError("The keychain would not delete the key. Unlock it and try again.")
-
-
-def _approvals_path() -> Path:
-    return data_folder() / "approved-hosts.txt"
-
-
-def _approvals() -> list[str]:
     try:
-        return _approvals_path().read_text(encoding="utf-8", errors="replace").splitlines()
-    except OSError:
-        return []
+        if _stored(place):
+            keyring.delete_password(_SERVICE, place)
+    except Exception:
+        raise UserError("The keychain would not delete the key. Unlock it and try again.") from None
+    _set_line(_SAVED, place, False)
 
 
 def _approval(address: Address) -> str:
@@ -154,10 +156,20 @@ def _approval(address: Address) -> str:
 
 
 def is_approved(address: Address) -> bool:
-    return _approval(address) in _approvals()
+    return _approval(address) in _lines(_APPROVED)
 
 
 def set_approved(address: Address, approved: bool) -> None:
-    lines = [line for line in _approvals() if line != _approval(address)]
-    lines += [_approval(address)] * approved
-    write_atomically(_approvals_path(), "".join(f"{line}\n" for line in lines).encode())
+    _set_line(_APPROVED, _approval(address), approved)
+
+
+def _lines(name: str) -> list[str]:
+    try:
+        return (data_folder() / name).read_text(encoding="utf-8", errors="replace").splitlines()
+    except OSError:
+        return []
+
+
+def _set_line(name: str, line: str, present: bool) -> None:
+    lines = [other for other in _lines(name) if other != line] + [line] * present
+    write_atomically(data_folder() / name, "".join(f"{kept}\n" for kept in lines).encode())

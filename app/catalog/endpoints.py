@@ -85,3 +85,8 @@ def check_base_url(url: str) -> None:
         raise UserError("A base URL starts with http:// or https:// and names a host.")
     if parts.password or parts.username:
         raise UserError("A base URL cannot hold a password or key, since it is saved as text.")
+    if parts.fragment or parts.query not in ("", "alt=sse"):  # it is never repeated: ?key= is usual
+        raise UserError(
+            "A base URL ends before any “?” or “#”. A key goes under Keys and endpoints, and an"
+            " API version in an endpoint of your own."
+        )

@@ -103,7 +103,7 @@ class KeysDialog(CallDialog):
         for control in (self._key, self._saving, self._testing):
             control.setEnabled(address is not None)
         source = reach.state.source if reach else None
-        self._forgetting.setVisible(source in (Source.TYPED, Source.KEYCHAIN))
+        self._forgetting.setVisible(source in (Source.TYPED, Source.KEYCHAIN, Source.LOCKED))
         self._approving.setVisible(bool(address and not address.configured))
         self._approving.setText(
             "Withdraw approval" if reach and reach.approved else "Approve host…"

@@ -3,9 +3,11 @@ from dataclasses import replace
 import keyring
 import pytest
 from keyring.backend import KeyringBackend
+from keyring.backends import fail
 from keyring.errors import KeyringLocked
 
 from cachewright.app.analysis.experiment import export_run
+from cachewright.app.analysis.experiment_setup import reach_of_endpoints
 from cachewright.app.calls.addresses import address_for
 from cachewright.app.calls.history import load_runs
 from cachewright.app.calls.keys import (
@@ -34,10 +36,11 @@ class Keychain(KeyringBackend):
     priority = 1
 
     def __init__(self):
-        self.saved, self.locked = {}, False
+        self.saved, self.locked, self.prompts = {}, False, 0
 
     def get_password(self, service, name):
         if self.locked:
+            self.prompts += 1
             raise KeyringLocked
         return self.saved.get(name)
 
@@ -83,6 +86,35 @@ def test_a_locked_or_plain_file_keychain_stores_nothing(keychain):
     keychain.locked, keychain.priority = False, 0.5
     assert not store_key("https://a.invalid", KEY)
     assert not keychain.saved
+
+
+def test_a_locked_keychain_is_asked_only_for_what_it_holds_and_no_other_key_stands_in(
+    keychain, monkeypatch
+):
+    store_key(address().place, KEY)
+    keychain.locked = True
+    for name in VARIABLES:
+        monkeypatch.setenv(name, "another0accounts0key")
+    sources = {reach.name: reach.state.source for reach in reach_of_endpoints((), Grants())}
+    assert (sources["Anthropic"], sources["OpenAI"]) == (Source.LOCKED, Source.ENVIRONMENT)
+    assert keychain.prompts == 1
+    with pytest.raises(UserError, match="locked"):
+        key_for(address(), Grants())
+    with pytest.raises(UserError, match="would not delete"):
+        forget_key(address().place)
+    keychain.locked = False
+    assert key_for(address(), Grants()) == KEY
+    keyring.set_keyring(fail.Keyring())
+    assert find_key(address(), Grants()).source is Source.ENVIRONMENT
+
+
+def test_a_key_in_a_base_url_is_neither_sent_nor_shown(server, send):
+    url = f"{server.url}/v1beta/models/gemini-3.8-flash:generateContent?key={KEY}"
+    layout = layout_for(target_at(server, Api.GENERATE_CONTENT), rules=5)
+    status, out, err = send(layout, "--base-url", url, "--yes")
+    assert (status, server.received) == (2, [])
+    assert "ends before any" in err
+    assert KEY not in out + err
 
 
 def test_a_host_from_a_file_gets_no_key_until_it_is_approved(monkeypatch):

@@ -1,10 +1,14 @@
 """Through the real SDKs, against a loopback server."""
 
 import base64
+import hmac
 import json
+import re
 import struct
 import zlib
 from dataclasses import replace
+from hashlib import sha256
+from urllib.parse import quote
 
 import pytest
 
@@ -155,6 +159,49 @@ def test_claude_on_bedrock(server, monkeypatch):
     assert request.headers["authorization"] == "Bearer a-made-up-token"
     assert not {"model", "stream", "diagnostics"} & request.body.keys()
     assert verify_count(our_counts(layout)[0], grants).theirs == server.counted
+
+
+def aws_signature(request, secret):
+    """Signature Version 4, worked out afresh from what the server received."""
+    fields = dict(re.findall(r"(\w+)=([^,]+)", request.headers["authorization"]))
+    scope, signed = fields["Credential"].partition("/")[2], fields["SignedHeaders"]
+    headers = "".join(f"{name}:{request.headers[name]}\n" for name in signed.split(";"))
+    parts = request.method, quote(request.path), "", headers, signed
+    canonical = "\n".join((*parts, sha256(request.data).hexdigest())).encode()
+    text = "AWS4-HMAC-SHA256", request.headers["x-amz-date"], scope, sha256(canonical).hexdigest()
+    key = f"AWS4{secret}".encode()
+    for part in (*scope.split("/"), "\n".join(text)):
+        key = hmac.digest(key, part.encode(), "sha256")
+    return f"/{scope}, SignedHeaders={signed}, Signature={key.hex()}"
+
+
+def test_bedrock_signs_with_an_aws_profile_and_its_token_is_never_repeated(
+    server, monkeypatch, tmp_path
+):
+    secret, token = "made0up0secret", "made0up0session0token"
+    (profile := tmp_path / "credentials").write_text(
+        "[default]\naws_access_key_id = MADEUP\n"
+        f"aws_secret_access_key = {secret}\naws_session_token = {token}\n"
+    )
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(profile))
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "absent"))
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AWS_REGION", "eu-north-1")
+    # As for Bedrock's own host: a server on this computer is not given the cloud's sign-in.
+    monkeypatch.setattr("cachewright.app.calls.connection.key_for", lambda *_: None)
+    frames = b"".join(map(aws_event, Answer(read=900).events("messages")))
+    server.script += [
+        Raw(frames, "application/vnd.amazon.eventstream"),
+        as_json({"message": f"The string should be x-amz-security-token:{token}"}, status=403),
+    ]
+    layout, _ = on_cloud(server, "eu.anthropic.claude-haiku-4-5-20251001-v1:0", "Bedrock")
+    answered, refused = run_of(layout, calls=2).calls
+    request = server.received[0]
+    assert request.headers["authorization"].endswith(aws_signature(request, secret))
+    assert "/eu-north-1/bedrock/" in request.headers["authorization"]
+    assert answered.reported.read == 900
+    assert "x-amz-security-token:" in refused.error
+    assert token not in refused.error
 
 
 @pytest.mark.parametrize(
