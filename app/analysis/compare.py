@@ -228,7 +228,9 @@ def _problem(route: Route, bill: Bill, traffic: Traffic, *, fits: bool | None) -
         )
     if bill.total is not None:
         return None
-    if traffic.batch and route.model.rates.input is not None and not route.model.rates.batch:
+    if route.model.rates.input is None:
+        return "No price is known for this model."
+    if traffic.batch and not route.model.rates.batch:
         return "No batch price is known."
     unpriced = dict.fromkeys(c.item.lower() for c in bill.expected.charges if c.rate is None)
     return f"No price is known for {', '.join(unpriced)}."

@@ -94,8 +94,9 @@ def _models(story: Story) -> Table:
         for each in story.outlooks
     ]
     notes = [
-        "Monthly costs. The hit rate is the share of input tokens read from the cache. The range"
-        " runs from the most to the fewest hits that the provider’s rules allow.",
+        "Monthly costs. All but Today are of the layout after the change. The hit rate is the share"
+        " of input tokens read from the cache. The range runs from the most to the fewest hits that"
+        " the provider’s rules allow.",
         *[words.ESTIMATED] * any(row.estimated for row in story.comparison.rows),
         *(f"{row.label}: {row.problem}" for row in story.comparison.rows if row.problem),
         *(caution for row in story.comparison.rows for caution in row.cautions),
@@ -115,7 +116,9 @@ def _prices(story: Story) -> Table:
             rows.append((row.label, *usual, long, price(rates.output), checked))
             said = [row.label, *(sources(model) or ["No source is known"])]
             if row.route.mechanism is Mechanism.GEMINI_EXPLICIT:
-                said.insert(1, f"Storage costs {price(rates.storage_per_hour)} an hour")
+                said.insert(
+                    1, f"Storage costs {price(rates.storage_per_hour)} a million tokens an hour"
+                )
             notes.append(f"{'. '.join(said)}.")
     headers = "Model", "Input", "Read", "Write", "Long write", "Output", "Checked"
     return Table("", headers, rows, notes)

@@ -193,7 +193,7 @@ def ranking(story: Story) -> tuple[str, str]:
         close = f"{first.label} is expected to cost least, but {rivals} could cost less."
         return "The cheapest is too close to call", close
     unsure = sum(bool(row.too_close_to) for row in rows)
-    close = f"Its lead is clear. The order of {unsure} others is too close to call." * bool(unsure)
+    close = f"Of the dearer models, {unsure} are too close to call." * bool(unsure)
     return f"{first.label} costs least: {cost} a month", close
 
 

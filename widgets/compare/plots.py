@@ -14,6 +14,14 @@ from cachewright.widgets.parts.charts import Bar, Chart, Slice, cost_slices
 from cachewright.widgets.theme import colors
 
 _LINE_PIXELS, _AROUND_PIXELS = 13, 56
+_EVENTS = {
+    Event.HIT: "hit",
+    Event.WRITE: "found nothing cached",
+    Event.EXPIRED: "found it expired",
+    Event.TOO_EARLY: "came too early",
+    Event.PLAIN: "did not cache",
+    Event.WARMING: "only warmed it",
+}
 
 
 def breakdown(chart: Chart, comparison: Comparison, selected: Row) -> str | None:
@@ -56,7 +64,8 @@ def by_rate(chart: Chart, rates: RateChart, selected: Row) -> str | None:
     chart.plot(xs, _logs(own.uncached), pen=dashed, antialias=True)
     chart.plot(xs, _logs(own.cached), pen=pg.mkPen(palette.accent, width=2.5), antialias=True)
     heights = _logs([*own.uncached, *(cost for curve in curves for cost in curve.cached)])
-    low, high = min(heights) - 0.08, max(heights) + 0.12
+    low, high = min(heights) - 0.08, max(heights)
+    high += max(0.12, (high - low) * 0.2)  # room for the word “Now”
     chart.setRange(xRange=(xs[0], xs[-1]), yRange=(low, high), padding=0)
     tenfolds = range(math.ceil(xs[0]), int(xs[-1]) + 1)
     chart.ticks("bottom", ((power, tokens(10**power) if power >= 0 else "") for power in tenfolds))
@@ -70,7 +79,7 @@ def by_rate(chart: Chart, rates: RateChart, selected: Row) -> str | None:
     now = math.log10(rates.current)
     chart.plot([now, now], [low, high], pen=pg.mkPen(palette.muted, style=Qt.PenStyle.DotLine))
     chart.write("Now", now, high, palette.muted, (1, 0))
-    key = [("━", palette.accent, own.label), ("- - -", palette.accent, "With no caching")]
+    key = [("━", palette.accent, own.label), ("- - -", palette.accent, "No caching")]
     if flips := [flip for flip in rates.flips if flip.cost > 0]:
         _dots(
             chart,
@@ -82,7 +91,7 @@ def by_rate(chart: Chart, rates: RateChart, selected: Row) -> str | None:
         key.append(("◆", palette.text, "Ranking flips"))
     if own.pays_from:
         _dots(chart, [own.pays_from], [own.uncached[0]], "o", palette.good)
-        key.append(("●", palette.good, "Caching starts to pay"))
+        key.append(("●", palette.good, "Starts to pay"))
         pays = f"pays from about {_roughly(own.pays_from)}"
     else:
         pays = "does not pay, as designed" if own.pays_from is None else "pays at every rate shown"
@@ -154,7 +163,7 @@ def calls(chart: Chart, timed: Sequence[TimedCall], selected: Row) -> str | None
     marks = range(count // 10, count, max(count // 5, 1))
     chart.ticks("bottom", ((at + 0.5, duration(timed[at].at)) for at in marks))
     events = Counter(call.event for call in timed)
-    counted = ", ".join(f"{event.lower()} {events[event]}" for event in Event if events[event])
+    counted = ", ".join(f"{events[event]} {did}" for event, did in _EVENTS.items() if events[event])
     said = f"Tokens in the first {count} calls to {selected.label}, from a cold cache: {counted}."
     if (chance := min(call.hit_chance for call in timed)) < 1:
         said += f" Each hit has an assumed chance of {percent(chance)}."

@@ -10,6 +10,7 @@ from cachewright.app.analysis import savings_words as words
 from cachewright.app.analysis.map_rows import State, View
 from cachewright.app.analysis.savings import MONTHS, Outlook, Story, total
 from cachewright.app.analysis.savings_proof import Evidence, Proof
+from cachewright.app.catalog.model import Mechanism
 from cachewright.app.core.wording import apportioned, percent, plural, tokens
 from cachewright.app.layout.document import JSON_KINDS
 from cachewright.app.layout.parts import value_source
@@ -44,8 +45,12 @@ def heading(canvas: Canvas, headline: str, lead: str) -> None:
 
 def _foot(canvas: Canvas, scene: Scene, note: str, caution: str = "") -> None:
     caution = " ".join([*words.cautions(scene.story), caution]).strip()
-    canvas.text(_line(620 if caution else 636, 24), note, 16, "muted", least=13)
-    canvas.text(_line(642, 24), caution, 16, "warning", least=13)
+    second, tone = caution, "warning"
+    if not caution and (width := width_of(note, 16)) > WIDE:
+        cut = note.rfind(" ", 0, int(len(note) * 0.97 * WIDE / width))
+        note, second, tone = note[:cut], note[cut + 1 :], "muted"
+    canvas.text(_line(620 if second else 636, 24), note, 16, "muted", least=13)
+    canvas.text(_line(642, 24), second, 16, tone, least=13)
 
 
 def _tile(canvas: Canvas, box: QRectF, tile: words.Tile) -> None:
@@ -137,6 +142,9 @@ def _caching(canvas: Canvas, scene: Scene) -> None:
     note = (
         f"Each bar is one call of the {which}layout. Costs are predicted, for input alone.{chance}"
     )
+    route = story.outlook.row.route
+    if route and route.mechanism is Mechanism.GEMINI_EXPLICIT:
+        note += " A call that writes pays to create and store the cache object."
     canvas.text(_line(636, 24), note, 16, "muted")
 
 

@@ -69,6 +69,7 @@ def paint_stream(canvas: Canvas, box: QRectF, story: Story, progress: float = 1)
             used = canvas.text(figures, rough + per_thousand(row.cost), 24, bold=True)
             if number and (saving := row.saving) and abs(saving) >= 0.005:
                 words = f"{percent(abs(saving))} {'less' if saving > 0 else 'more'}"
+                words = f"{1 - saving:,.1f}×" if saving <= -1 else words
                 tone = "good" if saving > 0 else "warning"
                 canvas.text(figures.adjusted(used + 12, 0, 0, 0), words, 19, tone)
         with canvas.faded(arrived, (1 - arrived) * 160):

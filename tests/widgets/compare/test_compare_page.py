@@ -212,6 +212,7 @@ def test_each_chart_is_drawn_and_saved(shell, open_page, tmp_path, chart, says):
     click(board, chart)
     settle(shell)
     assert says in shown_text(board.charts)
+    assert board.charts.chart.plotItem.geometry().right() <= board.charts.chart.width()
     for kind in ("png", "svg"):
         on_dialog(pick_file(tmp_path / f"chart.{kind}"))
         choose(shell, f"Save as {kind.upper()}…")
