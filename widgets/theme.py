@@ -99,13 +99,14 @@ def apply_theme(name: str) -> None:
     if name not in ("light", "dark"):
         name = "dark" if application.styleHints().colorScheme() is Qt.ColorScheme.Dark else "light"
     chosen = DARK if name == "dark" else LIGHT
-    if chosen is _current:
-        return
-    _current = chosen
-    application.setPalette(_palette(chosen))
-    sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
-    icons = (RESOURCES / "icons").as_posix()
-    application.setStyleSheet(sheet.substitute(asdict(chosen), icons=icons))
+    if chosen is not _current:
+        _current = chosen
+        application.setPalette(_palette(chosen))
+        sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+        icons = (RESOURCES / "icons").as_posix()
+        application.setStyleSheet(sheet.substitute(asdict(chosen), icons=icons))
+    # A first style sheet, or a change of the desktop's theme, brings back its font for each class.
+    application.setFont(font())
 
 
 def _palette(c: Colors) -> QPalette:

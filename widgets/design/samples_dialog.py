@@ -40,15 +40,16 @@ class SamplesDialog(QDialog):
         QShortcut(QKeySequence.StandardKey.Redo, self).activated.connect(self._redo)
         session.changed.connect(self._show)
         self._show()
-        self._editor.load(self._samples[0])
+        self._editor.select(0, 0)
         self._editor.setFocus()
 
     def _show(self) -> None:
         """With the first sample that differs in the editor."""
         before = self._samples
-        self._samples = samples = self._session.layout.variable(self._name).samples or ("",)
+        samples: tuple[str, ...] = self._session.layout.variable(self._name).samples or ("",)
         if samples == before:
             return
+        self._samples = samples
         differing = (n for n, sample in enumerate(samples) if before[n : n + 1] != (sample,))
         at = next(differing, len(samples) - 1)
         with QSignalBlocker(self._list):

@@ -1,5 +1,6 @@
 """Questions to the user. Their text is always plain."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -60,8 +61,15 @@ def choose_file(
 def choose_destination(
     parent: QWidget, title: str, suggested: Path | str, kinds: str
 ) -> Path | None:
-    """A name typed without an ending gets the first of `kinds`, as in "Pictures (*.png)"."""
+    """A name with none of the endings in `kinds`, such as "Pictures (*.png)", gets the first."""
     dialog = QFileDialog(parent, title, str(suggested), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(kinds.partition("*.")[2].replace(")", " ").partition(" ")[0])
-    return Path(dialog.selectedFiles()[0]) if run_dialog(dialog) else None
+    if not run_dialog(dialog):
+        return None
+    # Qt's default ending skips "bot-1.2", and is added after a native dialog's check for a clash.
+    name, endings = dialog.selectedFiles()[0], tuple(re.findall(r"\*(\.[\w.]+)", kinds))
+    if name.lower().endswith(endings):
+        return Path(name)
+    path = Path(name + endings[0])
+    clash = f"Replace {path.name}?", "A file of that name exists.", ("Cancel", "Replace")
+    return None if path.exists() and ask(parent, *clash) != "Replace" else path

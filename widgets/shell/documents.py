@@ -12,7 +12,7 @@ from cachewright.app.core.target import Target
 from cachewright.app.layout.document import Block, Layout, Role
 from cachewright.app.layout.edits import slug
 from cachewright.app.layout.examples import FIRST_EXAMPLE
-from cachewright.app.layout.file import SUFFIX, is_layout_file, write_layout
+from cachewright.app.layout.file import SUFFIX, write_layout
 from cachewright.app.layout.links import rebase_links
 from cachewright.widgets.actions import menu_text
 from cachewright.widgets.parts.dialogs import ask, choose_destination, choose_file
@@ -88,12 +88,8 @@ class Documents(QObject):
     def save_as(self) -> None:
         self._finish_saving()
         suggested = self._session.path or f"{slug(self._session.layout.title)}{SUFFIX}"
-        while path := choose_destination(self._window, "Save layout", suggested, _LAYOUTS):
-            # The dialog takes the ".2" of "bot-1.2" for an ending, and such a file would not open.
-            suggested = path if is_layout_file(path) else path.with_name(path.name + SUFFIX)
-            if suggested == path or stamp(suggested) is None:  # else the dialog must ask first
-                self._write(suggested)
-                return
+        if path := choose_destination(self._window, "Save layout", suggested, _LAYOUTS):
+            self._write(path)
 
     def may_discard(self) -> bool:
         self._finish_saving()

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, QRect, Qt
-from PySide6.QtGui import QFontInfo, QStyleHints, QWheelEvent
+from PySide6.QtGui import QFont, QFontInfo, QStyleHints, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -92,6 +92,14 @@ def test_the_theme_follows_the_system_until_one_is_chosen(shell, monkeypatch):
     shell.session.actions.menu("View").aboutToShow.emit()
     themes = shell.session.actions.menu("View/Theme").actions()
     assert [item.text() for item in themes if item.isChecked()] == ["Light theme"]
+
+
+def test_the_desktops_fonts_do_not_replace_the_windows(shell):
+    QApplication.setFont(QFont("serif"), "QLabel")  # as GNOME's and macOS's themes do
+    QApplication.styleHints().colorSchemeChanged.emit(Qt.ColorScheme.Light)
+    shell.session.notify("Saved.")
+    settle(shell)
+    assert find(shell.notices, QLabel).font().family() == "Inter"
 
 
 def test_a_dot_in_a_suggested_name_is_not_an_ending(shell, tmp_path):

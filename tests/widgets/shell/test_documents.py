@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QDialog, QLineEdit, QProgressBar
+from PySide6.QtWidgets import QLineEdit, QProgressBar
 
 from cachewright.app.analysis.worker import Worker
 from cachewright.app.core.preferences import read_preferences
@@ -62,7 +62,7 @@ def test_save_as_adds_the_ending_and_is_remembered(opened, tmp_path, name):
 
 def test_an_added_ending_overwrites_nothing_unasked(opened, tmp_path):
     (taken := tmp_path / "v1.2.cachewright.yaml").write_text("theirs")
-    on_dialog(pick_file(tmp_path / "v1.2"), QDialog.reject)
+    on_dialog(pick_file(tmp_path / "v1.2"), "Cancel")
     save(opened, "Save as…")
     assert taken.read_text() == "theirs"
 
