@@ -132,7 +132,19 @@ def _priced(layout: Layout, causes: list[tuple[Cause, int]], counter: Counter) -
     if code is Code.BELOW_MINIMUM and cause.loss.how is How.SHARES_BLOCK and bill.hit_rate > 0.1:
         return None  # a conversation soon outgrows it
 
-    cost = fixes[0].saving if fixes else finding.cost or None
+    if code is Code.BELOW_MINIMUM and (unseen := _without_samples(layout, block)):
+        return replace(
+            finding,
+            severity=Severity.NOTE,
+            headline=f"{unseen} needs a sample",
+            message=f"Without one it counts as a word or two, so the prompt seems too short to "
+            f"cache on {models[0]}.",
+            advice="Add a sample of its real size.",
+            cost=None,
+            fixes=(),
+        )
+
+    cost = fixes[0].saving if fixes else finding.cost
     if code is Code.VARIABLE_IN_PREFIX and not fixes:  # it cannot move, so price it held still
         share, cost = _gain(bill, bill_for(_held(layout, block), routes[0].target.id, counter))
     proven = bool(fixes) or code in (Code.VARIABLE_IN_PREFIX, *_NEEDS_PROOF)
@@ -145,13 +157,21 @@ def _priced(layout: Layout, causes: list[tuple[Cause, int]], counter: Counter) -
             return None
         # A second cause may hide the gain, or nothing helps: either way, say why it misses.
         severity = Severity.NOTE if code in _NEEDS_PROOF else severity
-        cost = finding.cost or None
+        cost = finding.cost
     elif proven:
         # What more breakpoints would add to a working cache depends on traffic that is a guess.
         guess = code is Code.NO_BREAKPOINT and not volume_known and bill.hit_rate > 0.6
         severity = Severity.WARNING if share >= _WORTH_A_WARNING and not guess else Severity.NOTE
     monthly = cost * bill.calls / 1_000 if cost is not None and volume_known else None
     return replace(finding, severity=severity, cost=cost, monthly_cost=monthly)
+
+
+def _without_samples(layout: Layout, last: Block) -> str | None:
+    """A variable up to this block that may stand for a long text, as in imported code."""
+    blocks = (b for b in layout.blocks[: layout.index(last.id) + 1] if b.enabled)
+    variables = (layout.variable(name) for block in blocks for name in block.variable_names)
+    unseen = (v for v in variables if not v.samples and v.rate == NEVER)
+    return next((f"{{{{{variable.name}}}}}" for variable in unseen), None)
 
 
 def _never_hits(bill: Bill, route: Route) -> bool:

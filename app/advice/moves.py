@@ -30,7 +30,8 @@ def passage_around(text: str, start: int, end: int) -> tuple[int, int]:
     """The line or sentence, with the label or pair of tags that it would be meaningless without."""
     left = text.rfind("\n", 0, start) + 1
     right = text.find("\n", end) + 1 or len(text)
-    if right - left > _LONGEST_LINE:
+    # The sentence that opens a prompt says who the model is, so it stays first.
+    if right - left > _LONGEST_LINE or not left:
         stops = [stop.end() for stop in _SENTENCE_END.finditer(text, left, right)]
         return (
             max((stop for stop in stops if stop <= start), default=left),

@@ -26,6 +26,7 @@ from cachewright.app.importers.pasted import Remarks, values_in
 from cachewright.app.importers.problems import CODE_LIMIT, WHOLE_LIMIT, NoRequests, Problem
 from cachewright.app.importers.records import USUAL_MODELS
 from cachewright.app.importers.sources import Source, opened, read_whole
+from cachewright.app.importers.tables import rows_in
 from cachewright.app.importers.tool_lists import tools_in
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.edits import pin_baseline
@@ -90,7 +91,7 @@ def _of_parts(data: bytes, name: str, choices: Choices, refusal: NoRequests) -> 
         return _of_content(tools_content(tools), name)
     if not problems and (messages := _messages_in(values)):
         return import_source(orjson.dumps({"messages": messages}), name)
-    if _MEANT_AS_A_REQUEST.match(text):
+    if _MEANT_AS_A_REQUEST.match(text) or rows_in(text):
         raise refusal
     if arrivals := _arrivals_in(text, data, name):
         layout = replace(_empty(name), traffic=Traffic().with_arrivals(arrivals))

@@ -7,6 +7,7 @@ where filling it with the sample gives the real body, so the code cannot send an
 import json
 import keyword
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -118,7 +119,9 @@ class _Maker:
 
     def add(self, wanted: str, sample: str, note: str) -> str:
         """A name that Python, TypeScript and the shell all take."""
-        name = re.sub(r"[^a-z0-9]+", "_", snake_case(wanted)).lstrip("_0123456789").rstrip("_")
+        letters = unicodedata.normalize("NFKD", snake_case(wanted).casefold())
+        plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        name = re.sub(r"[^a-z0-9]+", "_", plain).lstrip("_0123456789").rstrip("_")
         name = unused_name(name or "value", _RESERVED | self.samples.keys(), "_")
         self.samples[name], self.notes[name] = sample, note
         return name

@@ -86,9 +86,9 @@ def _candidate(group: Group, held: dict[int, Request], name: str, remarks: Remar
         names = ", ".join(unseen)
         notes = [
             *notes,
-            f"The code does not show {names}. Until each has a sample, counts are low.",
+            f"The code does not show {names}: counts are low until you add samples.",
         ]
-    if not re.search(r"\w", re.sub(r"\{\{\w+\}\}", "", group.title)):
+    if not re.search(r"\w", group.title):
         layout = replace(layout, title=PurePath(name).stem)
     count, conversations = len(group.traces), len(threads_of(group.traces))
     description = f"{plural(count, 'request')} to {layout.targets[0].model}"

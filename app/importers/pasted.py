@@ -7,7 +7,7 @@ from typing import Any
 
 from cachewright.app.core.files import too_large
 from cachewright.app.core.progress import report_progress
-from cachewright.app.core.request import Json
+from cachewright.app.core.request import Api, Json
 from cachewright.app.core.times import parse_time
 from cachewright.app.importers.curl import curl_calls
 from cachewright.app.importers.keys import without_keys
@@ -28,6 +28,7 @@ _HOLDS_MORE = re.compile(
 )
 _LOGGED_AT = re.compile(r"\D{0,20}(\d{4}-\d\d-\d\d[T ][\d:]{8}(?:[.,]\d+)?(?:Z|[+-][\d:]{4,5})?)")
 _PROSE_AROUND_A_PASTE = 1_000  # with more than this, and more than the code, it is a prompt
+_USUAL_MAX_TOKENS = 1_024
 _TEXT_FIELDS = ("input", "contents", "system", "instructions", "prompt_cache_key", "user")
 
 
@@ -128,14 +129,15 @@ def _code(
     remarks.variables |= names
     remarks.is_code = True
     for _, record in calls:
-        _settle(record["request"], names, remarks.notes)
+        _settle(record["request"], record.get("api"), names, remarks.notes)
     return [(first_line + line - 1, without_keys(record)) for line, record in calls]
 
 
-def _settle(body: Json, names: dict[str, bool], notes: list[str]) -> None:
+def _settle(body: Json, api: Api | None, names: dict[str, bool], notes: list[str]) -> None:
     """A variable can stand for text, but not for a list of tools or a number."""
     if body.pop("betas", None):
         notes.append("Its betas are sent as a header, so they were left out.")
+    dropped = []
     for name, value in list(body.items()):
         whole = isinstance(value, str) and [m for m in mentions(value) if m.name in names]
         if not whole or whole[0].end - whole[0].start < len(value) or name in _TEXT_FIELDS:
@@ -144,6 +146,12 @@ def _settle(body: Json, names: dict[str, bool], notes: list[str]) -> None:
             body[name] = [{"role": "user", "content": value}]
         elif name in ("cachedContent", "cached_content"):
             body[name] = IMPORTED_CACHE
+        elif name == "max_tokens" and api is Api.MESSAGES:  # which requires it
+            body[name] = _USUAL_MAX_TOKENS
+            notes.append(f"The code does not show max_tokens, so {body[name]:,} stands in.")
         else:
             del body[name]
-            notes.append(f"The code does not show the value of {name}, so it was left out.")
+            dropped.append(name)
+    if dropped:
+        it = "they were" if dropped[1:] else "it was"
+        notes.append(f"The code does not show the value of {', '.join(dropped)}, so {it} left out.")

@@ -6,24 +6,41 @@ import re
 
 from cachewright.app.core.request import Json
 from cachewright.app.importers.records import BODIES
+from cachewright.app.wire.spelling import snake_case
 
-_HEADER = re.compile(r'\s*+"?[\w @.]++"?([,;\t])[\w @.",;\t]*+\r?\n')
+_HEADER = re.compile(r'(?<![^\r\n])"?[\w @.-]*+"?([,;\t])[\w @.",;\t-]*+(?=[\r\n])')
+_PROMPT_FIELD = re.compile(r"""(?:messages|input|contents)[\\"']++ ?:""")
+_MOST_ABOVE = 300  # characters: a title or a spreadsheet's `sep=` line may come first
+_LONGEST_HEADER = 10_000
 
 
 def rows_in(text: str) -> list[tuple[int, Json]]:
     """Each row with its first line. Empty unless the text is such a table."""
-    if not (header := _HEADER.match(text)):
+    rows_of_words = _HEADER.finditer(text, 0, _LONGEST_HEADER)
+    headers = (h for h in rows_of_words if h.start() <= _MOST_ABOVE and _heads_a_log(h, text))
+    if not (header := next(headers, None)):
         return []
-    names = set(re.findall(r"\w+", header[0]))
-    from_langfuse = {"type", "input"} <= names and "GENERATION" in text
-    if not (from_langfuse or (names.intersection(BODIES) and "{" in text)):
-        return []
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=header[1])
+    skipped = len(text[: header.start()].splitlines())
+    reader = csv.reader(io.StringIO(text[header.start() :], newline=""), delimiter=header[1])
     usual = csv.field_size_limit(len(text))
     try:
         ends = [(reader.line_num, cells) for cells in reader]
     finally:
         csv.field_size_limit(usual)
-    starts = [1, *(end + 1 for end, _ in ends)]
+    starts = [1 + skipped, *(end + 1 + skipped for end, _ in ends)]
     (_, columns), *rows = [(n, row) for n, (_, row) in zip(starts, ends, strict=False) if any(row)]
-    return [(line, dict(zip(map(str.strip, columns), row, strict=False))) for line, row in rows]
+    names = list(map(_field_name, columns))
+    return [(line, dict(zip(names, map(str.strip, row), strict=False))) for line, row in rows]
+
+
+def _heads_a_log(header: re.Match[str], text: str) -> bool:
+    names = set(map(_field_name, header[0].split(header[1])))
+    from_langfuse = {"type", "input"} <= names and "GENERATION" in text
+    holds_json = not names.isdisjoint(BODIES) and _PROMPT_FIELD.search(text, header.end())
+    return from_langfuse or bool(holds_json)
+
+
+def _field_name(heading: str) -> str:
+    """“Request Body” is request_body. A name in camel case is a field's already."""
+    name = re.sub(r"[ -]+", "_", heading.strip('" '))
+    return snake_case(name) if name[:1].isupper() else name

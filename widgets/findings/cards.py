@@ -67,7 +67,7 @@ class FindingCard(QFrame):
             cost = amount(finding.cost, finding, dollars)
             figure = label(cost, "title" if urgent else "strong", tone="danger" if urgent else "")
             body.addLayout(self._pair(figure, label(seen or model, "small")))
-        elif finding.severity is Severity.WARNING:
+        elif finding.cost is None and finding.severity is Severity.WARNING:
             body.addWidget(
                 _text(f"Cost unknown: there is no price for {finding.models[0]}", "small")
             )

@@ -93,6 +93,7 @@ class FindingsPanel(Card):
             on_result=partial(self._show, layout),
             on_error=self._fail,
             delay_ms=0 if self._checked is None else _TYPING_PAUSE_MS,
+            patient=True,
         )
         if self._log_is_due and (log := self._session.log) is not None:
             self._log_is_due = False

@@ -31,7 +31,7 @@ def instructions_in(body: Json) -> str:
 def title_of(text: str) -> str:
     sentences = [each.strip("# \r") for each in _TITLE_END.split(text[:400])]
     sentences[:0] = _HEADING.findall(text[:400])
-    timeless = (each for each in sentences if each and not TIME.search(each))
+    timeless = (each for each in sentences if each and not (TIME.search(each) or "{{" in each))
     sentence = next(timeless, "").strip().rstrip(".:")
     return sentence if len(sentence) <= 60 else sentence[:58].rsplit(" ", 1)[0] + "…"
 

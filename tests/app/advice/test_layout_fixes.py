@@ -271,3 +271,27 @@ def test_a_time_in_a_single_request_becomes_a_variable_and_then_a_priced_warning
     assert note.severity == "note"
     assert layout.block(note.block).text[slice(*note.span)] == "2026-12-01T09:00:00Z"
     assert_cured(note.fixes[0].layout, "variable-in-prefix")
+
+
+@pytest.mark.parametrize("model", ["gpt-5.4", "gemini-3.8-flash"])
+def test_a_burst_is_cured_by_warming_first_where_there_are_no_markers(model):
+    rules = Block("rules", "Rules", text=prose("rules", 6_000))
+    traffic = Traffic(50, burst=50)
+    assert_cured(layout_of(rules, model=model, traffic=traffic), "cold-fan-out")
+
+
+def test_text_that_code_does_not_show_is_not_called_too_short():
+    code = b"""client.messages.create(model="claude-opus-5-5", max_tokens=LIMIT, messages=turns,
+        system=[{"type": "text", "text": RULES, "cache_control": {"type": "ephemeral"}}])"""
+    layout = import_source(code, "app.py").candidates[0].layout
+    [finding] = check_layout(layout).findings
+    assert (finding.severity, finding.headline) == ("note", "{{rules}} needs a sample")
+    assert layout.title == "app"
+
+
+def test_the_sentence_that_opens_a_prompt_stays_first():
+    text = f"You are a tutor. It is {{{{now}}}}. Be kind.\n{MANUAL}"
+    now = Variable("now", Rate(Changes.REQUEST), ("10:00:01",))
+    layout = layout_of(Block("rules", "Rules", text=text, breakpoint=SHORT), variables=(now,))
+    stable, moved, _ = check_layout(layout).findings[0].fixes[0].layout.blocks
+    assert (stable.text, moved.text) == (f"You are a tutor. Be kind.\n{MANUAL}", "It is {{now}}. ")

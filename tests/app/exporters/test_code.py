@@ -26,7 +26,7 @@ AWKWARD = (
     'He said "no" \'twice\' """ \\ \\\\ \\n \\N{x} {a} {{ }} `id` $(touch made) ${HOME} $1 %s\r\n'
     'JSON\nline end \n\ttab\u00a0\u2028\u202e\b\x1b\x7f\x01 日本語 🙂 """"\\'
 )
-NAMES = ("class", "user.name", "user-name", "json", "history", "名前", "PATH", "_1")
+NAMES = ("class", "user.name", "user-name", "json", "history", "名前", "PATH", "_1", "Größe")
 CREATED = "cachedContents/c1"
 NODE_MODULES = os.environ.get("CACHEWRIGHT_TEST_NODE_MODULES")
 
@@ -252,7 +252,16 @@ def test_python_takes_new_values_and_marks_the_history_it_is_given(tmp_path):
 @each_target
 def test_every_variable_is_a_parameter(target):
     code = export(awkward_layout(), target, Format.PYTHON).text
-    for name in ("class_2", "user_name", "user_name_2", "json_2", "path", "day", "message"):
+    for name in (
+        "class_2",
+        "user_name",
+        "user_name_2",
+        "json_2",
+        "path",
+        "grosse",
+        "day",
+        "message",
+    ):
         assert f" {name}=" in code
 
 

@@ -275,6 +275,11 @@ client.responses.create(model="gpt-5.5", instructions=CATALOG + terms, input=tex
     assert still == {"catalog": True, "terms": True, "text": False, "question": False}
 
 
+def test_a_limit_that_messages_requires_gets_a_stand_in():
+    code = "client.messages.create(model='m', max_tokens=LIMIT, messages=[], tools=TOOLS)"
+    assert bodies(code) == [{"model": "m", "max_tokens": 1_024, "messages": []}]
+
+
 def test_what_code_leaves_unsaid_is_noted():
     [candidate] = import_source(PYTHON.encode(), "app.py").candidates
     assert "does not show {{user_name}}, {{current_time}}" in candidate.notes[-1]

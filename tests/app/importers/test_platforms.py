@@ -249,6 +249,32 @@ def test_an_http_message_and_line_breaks_typed_into_strings():
     assert (request.body["input"], problems) == ("One\ntwo", [])
 
 
+def table(heading="timestamp,request", before="", time="2027-01-05 10:00:00", end="\n"):
+    cell = json.dumps(body()).replace('"', '""')
+    return f'{before}{heading}\n{time}," {cell} "\n'.replace("\n", end)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (table(end="\r"), 2),
+        (table("Timestamp,Request Body"), 2),
+        (table("TIMESTAMP,REQUEST"), 2),
+        (table(before="sep=,\n"), 3),
+        (table(before="Calls in January,\n\n", end="\r\n"), 4),
+    ],
+    ids=range(5),
+)
+def test_a_csv_log_as_spreadsheets_save_it(text, line):
+    [request], _ = read(text)
+    assert (request.body, request.at, request.line) == (body(), 1_799_143_200, line)
+
+
+def test_a_csv_log_with_unclear_dates_is_refused_and_not_taken_for_arrival_times():
+    with pytest.raises(UserError, match="Line 2: Its timestamp is neither"):
+        import_source(table(time="05/01/2027 10:00").encode(), "log.csv")
+
+
 def test_a_shortened_body_is_refused_for_that():
     with pytest.raises(UserError, match="in place of some of its content"):
         read('{"model": "gpt-5.5", "messages": [{"role": "user", "content": "Hi..."}, ...]}')
