@@ -51,7 +51,7 @@ class Server:
     def __enter__(self):
         self.closing = threading.Event()
         self._lock = threading.Lock()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http = _Http(("127.0.0.1", 0), _Handler)
         self._http.owner = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
@@ -108,6 +108,10 @@ class Server:
         if request.method == "DELETE":
             del self.caches[name]
         return as_json(self.caches.get(name, {}))
+
+
+class _Http(ThreadingHTTPServer):
+    request_queue_size = 128  # with the usual 5, part of a burst waits a second to connect
 
 
 class _Handler(BaseHTTPRequestHandler):

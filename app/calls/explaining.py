@@ -28,7 +28,7 @@ def explain(
 def _cache_use(call: Call, reported: Usage, experiment: Experiment) -> str:
     forecast = call.forecast
     if reported.read is None:
-        return "The server gave no count of cache reads."
+        return "The server gave no count of cache reads, so any cost takes none as read."
     size, real_size = forecast.usage.input_tokens or 1, reported.input_tokens or 1
     share = reported.read / real_size
     if share > forecast.read_high / size + _SHARE_SLACK:

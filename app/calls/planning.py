@@ -15,6 +15,7 @@ from cachewright.app.calls.runs import Call, Column, Experiment, Forecast, Plan,
 from cachewright.app.calls.schedule import BEFORE, Step, waves
 from cachewright.app.catalog.cost import cost_of
 from cachewright.app.catalog.model import Mechanism, Route
+from cachewright.app.catalog.options import option_notes, priced_for
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Lifetime, Prefix
@@ -114,12 +115,11 @@ def _column(
                 rendered, limit = _rendered(step, own, salt, experiment.max_output)
                 prefix = prefix_of(rendered, own, counter)
                 outcome = caches[step.arm].call(prefix, at, at + _WAVE_SECONDS / 2)
-                notes += _call_notes(rendered, prefix, outcome)
+                priced = priced_for(own, rendered.request.body)
+                notes += [*_call_notes(rendered, prefix, outcome), *option_notes(priced)]
                 reason = _reason(step.layout, earlier.get(step.arm), prefix, outcome)
                 earlier[step.arm] = prefix
-                forecast = _forecast(own, prefix, outcome, limit, reason)
-                if rendered.request.repricing:
-                    forecast = replace(forecast, incomplete=True)
+                forecast = _forecast(priced, prefix, outcome, limit, reason)
                 place = index, step.arm, round_, step.label, number
                 call = Call(*place, step.opens, step.wait, forecast)
                 first = step.opens and not round_
@@ -178,8 +178,6 @@ def _call_notes(rendered: Rendered, prefix: Prefix, outcome: Outcome) -> Iterato
         yield f"Expect a refusal. {outcome.refusal.message}"
     if prefix.missing:
         yield f"Left out of the cost, since it cannot be counted: {'; '.join(prefix.missing)}."
-    for name in rendered.request.repricing:
-        yield f"Costs are shown at standard rates, which its {name} changes."
     if rendered.request.cache_object:
         yield "A Gemini cache object is made for this run, and deleted when the run ends."
 
@@ -198,9 +196,8 @@ def _forecast(route: Route, prefix: Prefix, outcome: Outcome, limit: int, reason
     costs = [cost_of(case, route.model.rates).total for case in dearest]
     worst = None if None in costs else max(cost or 0 for cost in costs)
     cost = cost_of(usage, route.model.rates).input
-    return Forecast(
-        usage, low, high, cost, worst, prefix.estimated, bool(prefix.missing), prefix.error, reason
-    )
+    unknown = bool(prefix.missing or route.unpriced_options)
+    return Forecast(usage, low, high, cost, worst, prefix.estimated, unknown, prefix.error, reason)
 
 
 def _reason(layout: Layout, earlier: Prefix | None, prefix: Prefix, outcome: Outcome) -> str:

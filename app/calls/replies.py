@@ -6,6 +6,8 @@ from typing import Any
 
 from cachewright.app.core.request import Api, Json
 
+_BILLING = ("service_tier", "serviceTier", "speed", "inference_geo")
+
 
 @dataclass(slots=True)
 class Reply:
@@ -13,6 +15,7 @@ class Reply:
     usage: Json | None = None
     id: str | None = None
     model: str | None = None  # the one that answered, which a provider may have swapped
+    billed_as: Json = field(default_factory=dict)  # an account's defaults can change the rates
     diagnostics: Json | None = None
     error: Any = None  # one that came inside a successful response
     generating: bool = False  # the model has produced something, be it only reasoning
@@ -35,6 +38,8 @@ class Reply:
         if counts := source.get(usage):
             # Later counts are cumulative and replace earlier ones, but may name fewer fields.
             self.usage = (self.usage or {}) | {k: v for k, v in counts.items() if v is not None}
+        for fields in (source, counts or {}):
+            self.billed_as |= {name: fields[name] for name in _BILLING if fields.get(name)}
         self.id = source.get(id) or self.id
         self.model = source.get(model) or self.model
 
@@ -88,6 +93,7 @@ def _chat(reply: Reply, event: Json) -> None:
             reply.say(said.get("content") or said.get("refusal"))
         for call in said.get("tool_calls") or ():
             reply.say(_called(call.get("function", {}).get("name")))
+        reply.generating |= bool(choice.get("finish_reason"))  # hidden reasoning took it all
         reply.complete |= "message" in choice
     reply.complete |= bool(event.get("usage"))
 
@@ -100,7 +106,8 @@ def _generate_content(reply: Reply, event: Json) -> None:
         for part in candidate.get("content", {}).get("parts") or ():
             text = part.get("text") or _called(part.get("functionCall", {}).get("name"))
             reply.say(None if part.get("thought") else text)
-        reply.complete |= bool(candidate.get("finishReason"))
+        if candidate.get("finishReason"):  # hidden thinking may have taken the whole output
+            reply.generating = reply.complete = True
 
 
 def _interactions(reply: Reply, event: Json) -> None:

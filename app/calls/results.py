@@ -9,6 +9,7 @@ from cachewright.app.calls.runs import Call, Experiment, Run, Status
 from cachewright.app.calls.sending import Exchange
 from cachewright.app.catalog.cost import cost_of, uncached_cost
 from cachewright.app.catalog.model import Route
+from cachewright.app.catalog.options import option_notes, priced_for
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Json, Request
 from cachewright.app.wire.reported import remember_count
@@ -16,6 +17,8 @@ from cachewright.app.wire.usage import read_usage
 
 # Usage that includes these is more than the size of the request.
 _EXTRA_INPUT = ("server_tool_use", "toolUsePromptTokenCount", "total_tool_use_tokens")
+# Any other 5xx may come from a gateway, after the model behind it has done the work.
+_GAVE_UP, _OVERLOADED = (408, 499), (503, 529)
 
 
 def _received(exchange: Exchange) -> Json:
@@ -31,18 +34,23 @@ def _received(exchange: Exchange) -> Json:
 def finished(
     call: Call,
     route: Route,
+    request: Request,
     address: Address,
     exchange: Exchange,
     created: float,
     experiment: Experiment,
 ) -> Json:
     usage = read_usage(route.api, exchange.reply.usage or {}, third_party=not address.at_google)
-    explanation = redact(explain(call, usage, exchange.reply.diagnostics, experiment))
+    billed = priced_for(route, request.body | exchange.reply.billed_as)
+    agreed = option_notes(priced_for(route, request.body))
+    said = [explain(call, usage, exchange.reply.diagnostics, experiment)]
+    said += [note for note in option_notes(billed) if note not in agreed]
+    explanation = redact(" ".join(filter(None, said)))
     fields = _received(exchange) | {"status": Status.DONE, "explanation": explanation}
     if usage is None:
         return fields
     usage = replace(usage, created=created)
-    rates = route.model.rates
+    rates = billed.model.rates
     costs = {
         "cost": cost_of(usage, rates).total,
         "uncached_cost": uncached_cost(usage, rates).total,
@@ -67,7 +75,8 @@ def counts_for_model(route: Route) -> bool:
 def unfinished(exchange: Exchange, error: UserError | None, created: float) -> Json:
     """Cancelled, if there is no error. Only a refusal, or never leaving, is surely free."""
     status = getattr(error, "status", None)
-    free = exchange.departure.clock is None or (status and status not in (408, 504))
+    refused = status and status < 500 and status not in _GAVE_UP
+    free = exchange.departure.clock is None or refused or status in _OVERLOADED
     return _received(exchange) | {
         "status": Status.FAILED if error else Status.CANCELLED,
         "error": redact(str(error or "Cancelled.")),

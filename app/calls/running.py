@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from cachewright.app.calls.budget import Budget
@@ -21,7 +21,7 @@ async def carry_out(
 ) -> Run:
     """The user has agreed to the plan's cost. `show` gets the run after every change."""
     recorder, budget = Recorder(plan, show), Budget(plan.run.experiment.max_cost)
-    with running(plan.run.id):
+    with running(plan.run.id), closing(recorder):
         # All connect first, so that loading one SDK does not delay another target's first token.
         targets = [TargetRun(recorder, i, grants, budget) for i in range(len(plan.run.columns))]
         try:

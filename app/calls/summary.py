@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
+from itertools import groupby
 from math import comb
 from statistics import median
 from typing import NamedTuple
@@ -45,6 +46,7 @@ class TargetSummary:
     overall_hit_rate: float | None  # of the improved arm, with its cold calls
     faster_by: float | None  # share of the median time to first token; only if the calls prove it
     latency: str  # that, or why it cannot be said
+    totals: tuple[float, ...]  # the cost of each of two arms, once every call has one
     cost: float | None  # of the finished calls and the storage; None if one has no price
     uncached_cost: float | None
     possibly_billed: float | None  # at most, on top of that
@@ -155,7 +157,8 @@ def _target(run: Run, index: int) -> TargetSummary:
         improved,
         sum(usage.read or 0 for usage in forecast) / size if size else None,
         _group("", [call for call in done if call.arm == calls[-1].arm]).hit_rate,
-        *_latency(reference, improved, *map(_first_tokens, sides)),
+        *_latency(reference, improved, *map(_samples, sides)),
+        _totals(calls),
         cost,
         sum_if_known(*(call.uncached_cost for call in done)),
         sum_if_known(*(call.forecast.worst_cost for call in calls if call.possibly_billed)),
@@ -176,6 +179,20 @@ def _with_misses(calls: list[Call]) -> list[Call]:
 
 def _first_tokens(calls: Sequence[Call]) -> list[float]:
     return [call.first_token_seconds for call in calls if call.first_token_seconds is not None]
+
+
+def _samples(calls: Sequence[Call]) -> list[float]:
+    """Calls sent together share their luck, so a burst is one sample."""
+    waves = (_first_tokens(list(wave)) for _, wave in groupby(calls, lambda call: call.wave))
+    return [median(times) for times in waves if times]
+
+
+def _totals(calls: Sequence[Call]) -> tuple[float, ...]:
+    """Medians leave out the first or warming call, on which the answer can turn."""
+    arms = dict.fromkeys(call.arm for call in calls)
+    if len(arms) != 2 or any(call.cost is None for call in calls):
+        return ()
+    return tuple(sum(call.cost or 0 for call in calls if call.arm == arm) for arm in arms)
 
 
 def _spread(values: Sequence[float]) -> Spread | None:
@@ -202,7 +219,10 @@ def _latency(
     if improved.hit_rate is not None and improved.hit_rate <= (reference.hit_rate or 0):
         return None, "The first token came sooner, but no more was read, so caching is not why."
     gain = 1 - median(fast) / median(slow)
-    return gain, f"First token {percent(gain)} sooner, over {len(slow) + len(fast)} calls."
+    return (
+        gain,
+        f"First token {percent(gain)} sooner, over {reference.calls + improved.calls} calls.",
+    )
 
 
 def chance_of_luck(slow: Sequence[float], fast: Sequence[float]) -> float:

@@ -38,6 +38,7 @@ class TargetRun:
         self._making = asyncio.Lock()
         self._previous: dict[tuple[str, int], str | None] = {}  # reply ids, by arm and round
         self._overrun = 1.0  # how far a real cost has passed its supposed worst case
+        self._dearest = 0.0  # real cost of a call, which stands in for an unknown worst case
         self._problem = ""
         if self._numbers:
             try:
@@ -59,7 +60,7 @@ class TargetRun:
                 return  # the forecasts of later calls assume that this one was answered
 
     async def _send_wave(self, wave: list[int]) -> bool:
-        worst = sum(self._call(n).forecast.worst_cost or 0 for n in wave) * self._overrun
+        worst = sum(self._worst(self._call(number)) for number in wave)
         if self._budget.fits(worst):
             await self._wait(wave[0])
         if not await self._budget.reserve(worst):
@@ -77,12 +78,16 @@ class TargetRun:
             self._budget.settle(worst, sum(self._charge(self._call(n)) for n in wave))
         return all(self._call(number).status is Status.DONE for number in wave)
 
+    def _worst(self, call: Call) -> float:
+        worst = call.forecast.worst_cost
+        return self._dearest if worst is None else worst * self._overrun
+
     def _charge(self, call: Call) -> float:
         """Against the cap, whatever is in doubt counts at its worst."""
-        worst = call.forecast.worst_cost or 0
         if call.cost is None:
-            return worst if call.possibly_billed or call.status is Status.DONE else 0
-        if worst:
+            return self._worst(call) if call.possibly_billed or call.status is Status.DONE else 0
+        self._dearest = max(self._dearest, call.cost)
+        if worst := call.forecast.worst_cost:
             self._overrun = max(self._overrun, call.cost / worst)
         stored = call.forecast.usage.stored_token_hours
         return call.cost + stored * (self._route.model.rates.storage_per_hour or 0) / 1e6
@@ -103,9 +108,11 @@ class TargetRun:
             request = with_diagnosis(request, self._previous.get((call.arm, call.round)))
         self._recorder.change_call(number, request, status=Status.SENDING, at=time.time())
         try:
+            await self._recorder.saved()
             if request.cache_object:
                 request, created = await self._with_cache_object(request, call, exchange)
                 self._recorder.change_call(number, request, at=time.time())
+                await self._recorder.saved()
             await send(self._connection, request, exchange)
         except asyncio.CancelledError:
             self._recorder.change_call(number, **unfinished(exchange, None, created))
@@ -114,7 +121,9 @@ class TargetRun:
             self._recorder.change_call(number, **unfinished(exchange, error, created))
         else:
             self._previous[call.arm, call.round] = exchange.reply.id
-            result = finished(call, self._route, address, exchange, created, self._experiment)
+            result = finished(
+                call, self._route, request, address, exchange, created, self._experiment
+            )
             self._recorder.change_call(number, **result)
 
     async def _with_cache_object(

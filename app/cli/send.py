@@ -110,7 +110,11 @@ def _send(plan: Plan, grants: Grants, as_json: bool) -> Run:
                 if call.status is Status.WAITING:
                     tell(f"{label}: waiting {duration(call.wait)}.")
                 elif as_json and call.ended:
-                    print_json(call_row(run, call))
+                    try:
+                        print_json(call_row(run, call))
+                    except BrokenPipeError:
+                        stop.set()  # nobody is reading, so spend no more
+                        raise
                 elif call.status is Status.SENDING and not as_json and sys.stderr.isatty():
                     tell(f"{label}: sending {run.name_of(call)}…")
 

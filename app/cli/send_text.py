@@ -21,7 +21,7 @@ _HEADERS = ("Target", "Call", "Tokens", "Input", "Read", "Written", "Plain", "Fi
 
 def cost_lines(planned: Run, run: Run, reaches: list[Reach], agreed: bool) -> Iterator[str]:
     """`run` is the part of `planned` that can be sent."""
-    yield f"{run.name}: {run.extent()}."
+    yield f"{run.name}: {run.extent() if run.calls else 'no target can be reached'}."
     for index, (column, reach) in enumerate(zip(run.columns, reaches, strict=True)):
         if column.problem:
             extent = f" ({planned.extent(index)})" if planned.calls_in(index) else ""
@@ -52,11 +52,18 @@ def print_results(run: Run) -> None:
                     f"{group.name}: hit rate {hit_rate(group)}, median cost {median_cost(group)},"
                     f" median first token {timing(group.first_token)}."
                 )
+        if target.totals:
+            first, second = map(money, target.totals)
+            lines.append(
+                f"All calls: {target.reference.name} {first}, {target.improved.name} {second}."
+            )
         lines.append(target.latency)
+        names: dict[str, list[str]] = {}
         for call in run.calls_in(index):
-            billed = " Possibly billed." * call.possibly_billed
             if said := call.error or call.explanation:
-                lines.append(f"{run.name_of(call)}: {said}{billed}")
+                said += " Possibly billed." * call.possibly_billed
+                names.setdefault(said, []).append(run.name_of(call))
+        lines += [f"{', '.join(calls)}: {said}" for said, calls in names.items()]
         print(printable("\n  ".join([f"\n{target.label}", *filter(None, lines)])))
 
 

@@ -80,6 +80,7 @@ class CallList(QListWidget):
         self.scale = max((usage.input_tokens for usage in usages), default=0) or 1
         if len(before) != len(self.calls):
             self.clear()
+            self.scrollToTop()
             self.addItems([""] * len(self.calls))
         for number, call in enumerate(self.calls):
             if stage != self._stage or before[number : number + 1] != [call]:

@@ -39,6 +39,7 @@ from cachewright.widgets.parts.basics import (
 from cachewright.widgets.session import Session
 
 _USUAL = Experiment()
+_BESIDE_SCROLL_BAR = 6
 _COLD_TIP = (
     "Gives each arm a fresh cache key, or puts a short random tag at the very start of the prompt,"
     " so that nothing sent earlier can warm it."
@@ -94,7 +95,10 @@ class SetupCard(Card):
             STRETCH,
             spacing=12,
         )
-        self.body.addWidget(scrolling(content))
+        self.body.addWidget(area := scrolling(content))
+        area.verticalScrollBar().rangeChanged.connect(
+            lambda _, most: content.setContentsMargins(0, 0, _BESIDE_SCROLL_BAR * (most > 0), 0)
+        )
         self.setFixedWidth(290)
         for box in (self._calls, self._rounds, self._cap, self._output, self._timeout, self._wait):
             box.valueChanged.connect(self._change)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel
 from cachewright.app.calls.runs import Run
 from cachewright.app.calls.summary import TOO_FEW, TargetSummary, hit_rate, median_cost, seconds
 from cachewright.app.catalog.routing import API_NAMES
-from cachewright.app.core.wording import percent
+from cachewright.app.core.wording import money, percent
 from cachewright.widgets.parts.basics import (
     STRETCH,
     ElidedLabel,
@@ -22,7 +22,8 @@ from cachewright.widgets.parts.basics import (
 )
 from cachewright.widgets.testing.call_list import CallList
 
-_FIGURES = ("", "Hit rate", "Cost", "First token", "Its range")
+NARROWEST = 226
+_FIGURES = ("", "Hit rate", "Cost", "First token", "Its range", "All calls")
 
 
 class TargetColumn(QFrame):
@@ -31,7 +32,7 @@ class TargetColumn(QFrame):
     def __init__(self, index: int) -> None:
         super().__init__()
         self.setProperty("kind", "card")
-        self.setMinimumWidth(226)
+        self.setMinimumWidth(NARROWEST)
         self._index = index
         self._name, self._where = ElidedLabel(kind="heading"), ElidedLabel(kind="small")
         self._figure, self._caption = label(kind="figure"), ElidedLabel(kind="small")
@@ -43,14 +44,18 @@ class TargetColumn(QFrame):
         grid.setContentsMargins(0, 0, 0, 0)
         self._cells: list[list[QLabel]] = []
         for line, name in enumerate(_FIGURES):
-            grid.addWidget(label(name, "small"), line, 0)
-            self._cells.append([label(kind="" if 0 < line < 4 else "small") for _ in range(2)])
+            grid.addWidget(title := label(name, "small"), line, 0)
+            self._cells.append([label(kind="small" if line in (0, 4) else "") for _ in range(2)])
             for side, cell in enumerate(self._cells[line], 1):
                 grid.addWidget(cell, line, side, Qt.AlignmentFlag.AlignRight)
+        self._all_calls = title
         self._table = QFrame()
         self._table.setLayout(grid)
         self._table.setMaximumWidth(340)
-        self._table.setToolTip("The cost and the first token are medians, for one call.")
+        self._table.setToolTip(
+            "The cost and the first token are medians, for one call.\n"
+            "“All calls” is an arm's whole cost, with its first or warming call."
+        )
         self.calls = CallList()
         self.setLayout(
             column(
@@ -80,9 +85,14 @@ class TargetColumn(QFrame):
             spread = "–"
             if time and time.samples > 1:
                 spread = f"{time.low * 1000:.0f}–{time.high * 1000:.0f} ms"
-            figures = hit_rate(group), median_cost(group), seconds(time.median if time else None)
+            rate = "–" if group.hit_rate is None else hit_rate(group)  # the headline says why
+            figures = rate, median_cost(group), seconds(time.median if time else None)
             for line, text in enumerate((group.name, *figures, spread)):
                 self._cells[line][side].setText(text)
+        for cell in (self._all_calls, *self._cells[-1]):
+            cell.setVisible(bool(summary.totals))
+        for cell, total in zip(self._cells[-1], summary.totals, strict=False):
+            cell.setText(money(total))
         failed = next((call for call in run.calls_in(index) if call.error), None)
         problem = target.problem or (f"Stopped at {run.name_of(failed)}." if failed else "")
         judged = run.ending and summary.latency != TOO_FEW  # the page says that once, for all

@@ -22,7 +22,7 @@ from cachewright.app.layout.edits import add_block, set_breakpoint, set_variable
 from cachewright.app.layout.variables import Changes, Rate
 from cachewright.app.wire.adopt import layout_from_request
 from tests.app.calls.sample import MODELS, carry, improved, layout_for, plan_for, run_of, target_at
-from tests.replies import Answer
+from tests.replies import Answer, as_stream
 
 CLAUDE = Target(MODELS[Api.MESSAGES])  # only planned for, never sent to
 
@@ -192,12 +192,53 @@ def test_the_worst_case_is_never_rounded_down(worst):
     assert worst * (1 - 1e-6) <= shown <= worst * 1.1
 
 
-@pytest.mark.parametrize("option", [{"speed": "fast"}, {"inference_geo": "us"}])
-def test_a_request_billed_above_the_listed_rates_needs_a_go_ahead(option):
+def with_option(**option):
     body = {"max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}], **option}
-    run = plan_for(layout_from_request(Request(Api.MESSAGES, CLAUDE.model, body))).run
-    assert run.unpriced
-    assert "standard rates" in " ".join(run.notes)
+    return plan_for(
+        layout_from_request(Request(Api.MESSAGES, CLAUDE.model, body)), start_cold=False
+    ).run
+
+
+def test_an_option_is_in_the_worst_case_if_it_has_a_price_and_needs_a_go_ahead_if_not():
+    dearer, unknown = with_option(inference_geo="us"), with_option(service_tier="unheard-of")
+    assert dearer.worst_cost() == pytest.approx(with_option().worst_cost() * 1.1)
+    assert not dearer.unpriced
+    assert unknown.unpriced
+    assert "standard rates" in " ".join(unknown.notes)
+
+
+def test_a_call_is_priced_as_the_provider_says_it_was_served(server):
+    events = Answer().events("messages")
+    events[0]["message"]["usage"]["inference_geo"] = "us"
+    server.script += [Answer(), as_stream(events)]
+    usual, dearer = run_of(layout_for(target_at(server), rules=5), calls=2).calls
+    assert dearer.cost == pytest.approx(usual.cost * 1.1)
+    assert "inference_geo: us" in dearer.explanation
+
+
+def test_real_costs_count_against_the_cap_where_the_worst_case_is_unknown(server):
+    layout = layout_for(target_at(server), rules=5)
+    cost = run_of(layout, calls=1).calls[0].cost
+    plan = plan_for(layout, calls=5, max_cost=cost * 2.5)
+    calls = [replace(c, forecast=replace(c.forecast, worst_cost=None)) for c in plan.run.calls]
+    run = carry(replace(plan, run=replace(plan.run, calls=tuple(calls))))
+    assert [call.status for call in run.calls[:3]] == [Status.DONE, Status.DONE, Status.REFUSED]
+
+
+def fanned_out(rounds):
+    """The warmed calls all read, and are all faster."""
+    run = plan_for(layout_for(CLAUDE, rules=5), trial=Trial.FAN_OUT, rounds=rounds).run
+    for number, call in enumerate(run.calls):
+        warm = call.arm == "Warmed first" and not call.opens
+        usage = replace(call.forecast.usage, input_tokens=1200, read=1000 * warm)
+        figures = {"first_token_seconds": 2 - warm, "cost": 1 if warm else 10}
+        run = run.with_call(number, status=Status.DONE, reported=usage, **figures)
+    return summarize(run).targets[0]
+
+
+def test_a_burst_is_one_sample_of_latency_and_its_warming_call_is_in_its_cost():
+    assert (fanned_out(1).faster_by, fanned_out(3).faster_by) == (None, 0.5)
+    assert fanned_out(1).totals == (30, 13)
 
 
 def timed(cold, warm, read=1000):

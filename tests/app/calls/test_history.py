@@ -1,12 +1,14 @@
 import csv
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
 
 from cachewright.app.analysis.experiment import export_run, saved_layout, saved_summaries
-from cachewright.app.calls import history
+from cachewright.app.calls import history, target_run
 from cachewright.app.calls.runs import Status
+from cachewright.app.calls.sending import send
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Api
 from cachewright.app.importers.requests import read_requests
@@ -91,3 +93,27 @@ def test_results_are_still_given_when_saving_fails_midway(server, layout):
     run = run_of(layout, calls=2)
     assert [call.status for call in run.calls] == [Status.DONE] * 2
     assert "no longer being saved" in run.warnings[0]
+
+
+def test_a_slow_save_does_not_hold_up_another_targets_reply(server, monkeypatch):
+    """The first result's save lasts until the second reply has been read."""
+    saving, read = threading.Event(), threading.Event()
+    save, outcomes = history.save_change, []
+
+    def slow_save(run, number, sent):
+        if run.calls[0].ended and not saving.is_set():
+            saving.set()
+            outcomes.append(read.wait(60))
+        save(run, number, sent)
+
+    async def watched_send(connection, request, exchange):
+        await send(connection, request, exchange)
+        if request.api is Api.CHAT:
+            read.set()
+
+    monkeypatch.setattr(history, "save_change", slow_save)
+    monkeypatch.setattr(target_run, "send", watched_send)
+    server.default = lambda request: (request.api == "chat" and saving.wait(60), Answer())[1]
+    run = run_of(layout_for(target_at(server), target_at(server, Api.CHAT), rules=5), calls=1)
+    assert outcomes == [True]
+    assert history.load_run(run.id) == run

@@ -1,11 +1,15 @@
 import io
 import re
+import subprocess
+import sys
 
 import pytest
 
 from cachewright.app.analysis.experiment import saved_summaries
+from cachewright.app.calls.history import load_runs
 from cachewright.app.core.request import Api
 from cachewright.app.core.target import Target
+from cachewright.app.layout.file import write_layout
 from tests.app.calls.sample import improved, layout_for, target_at
 from tests.llama import llama_server
 from tests.replies import Answer, refusal
@@ -133,3 +137,14 @@ def test_before_and_after_on_a_real_server(send, llama):
     assert target.reference.hit_rate < 0.05
     assert target.improved.hit_rate > 0.9
     assert target.improved.first_token.median < target.reference.first_token.median
+
+
+def test_it_stops_spending_when_its_output_is_closed(server, tmp_path):
+    server.script += [Answer()]
+    server.default = Answer(fault="stall")
+    write_layout(layout_for(target_at(server, Api.CHAT), rules=5), path := tmp_path / "a.yaml")
+    command = [sys.executable, "-m", "cachewright.app", "send", path, "--yes", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as program:
+        program.stdout.close()
+        assert b"Traceback" not in program.stderr.read()
+    assert [run.ending for run in load_runs()] == ["Cancelled"]

@@ -22,7 +22,7 @@ from cachewright.app.core.request import Api, Request
 from cachewright.app.core.target import Target
 from cachewright.app.wire.adopt import layout_from_request
 from tests.app.calls.sample import carry, layout_for, plan_for, run_of, target_at
-from tests.replies import STREAM, Answer, Raw, as_json, refusal
+from tests.replies import STREAM, Answer, Raw, as_json, as_stream, refusal
 
 FLAGS = {
     Api.MESSAGES: {"stream": True},
@@ -273,3 +273,17 @@ def test_a_count_that_cannot_be_had_says_why(server):
     ]
     assert "without a token count" in problems[0]
     assert "no count endpoint" in problems[1]
+
+
+@pytest.mark.parametrize(
+    ("api", "event"),
+    [
+        (Api.CHAT, {"choices": [{"delta": {}, "finish_reason": "length"}], "usage": {"a": 1}}),
+        (Api.GENERATE_CONTENT, {"candidates": [{"finishReason": "MAX_TOKENS"}]}),
+    ],
+)
+def test_a_reply_spent_on_hidden_reasoning_still_has_a_first_token(server, api, event):
+    server.default = as_stream([event])
+    (call,) = run_of(layout_for(target_at(server, api), rules=5), calls=1).calls
+    assert (call.error, call.reply) == ("", "")
+    assert call.first_token_seconds > 0

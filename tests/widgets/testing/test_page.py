@@ -82,6 +82,15 @@ def test_the_page_predicts_before_anything_is_sent_and_asks_first(shell, page, s
     assert not server.received
 
 
+def test_many_targets_wrap_into_rows_and_none_is_off_to_the_side(shell, page, server):
+    load(shell, layout_for(*(target_at(server, name=f"t{n}") for n in range(8)), rules=5))
+    cards = page.results.columns
+    until(lambda: len({card.y() for card in cards}) == 2)
+    assert all(card.geometry().right() < page.results.width() for card in cards)
+    shell.resize(2560, 720)
+    until(lambda: len({card.y() for card in cards}) == 1)
+
+
 def test_a_run_shows_each_target_and_each_call(shell, page, server):
     answers = iter([Answer(5000), *[Answer(5000, read=4500, text="<b>Hi</b>")] * 2])
     server.default = lambda request: refusal(429) if request.api == "responses" else next(answers)
