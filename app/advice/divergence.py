@@ -64,8 +64,7 @@ def divergence(
     call: Call, earlier: Call, is_fixture: Callable[[Call, str], bool]
 ) -> Divergence | None:
     """None where the call only adds to the earlier one, or goes on with content of its own."""
-    at = call.shared
-    new, old = call.prefix.segments[at:], earlier.prefix.segments[at:]
+    new, old = call.prefix.segments[call.shared :], beyond_start(call, earlier)
     if not new or not old:
         return None
     changes, head, stranded, lead, sample = _overlap(old, new)
@@ -77,6 +76,8 @@ def divergence(
         reordered = differ_in_key_order(before, now, changes_between(before, now))
         code = Code.KEY_ORDER if reordered else Code.SETTINGS_CHANGED
         return Divergence(code, How.PLAIN, 0, head + stranded, setting=settings[0])
+    if first.content is Content.TOOL and _tools_reordered(earlier.prefix, call.prefix):
+        return Divergence(Code.TOOL_ORDER, How.PLAIN, 0, head + stranded)
     if first.key == was.key:
         return None
 
@@ -85,6 +86,10 @@ def divergence(
         if drift is Code.KEY_ORDER:
             change = change._replace(end=changes[-1].end, old_end=changes[-1].old_end)
         return Divergence(drift, How.PLAIN, head, stranded, change)
+    if _passages_shuffled(was.text, first.text, changes):
+        held = {segment.key for segment in old}
+        behind = sum(segment.tokens for segment in new[1:] if segment.key in held)
+        return Divergence(Code.CONTENT_MOVED, How.PLAIN, head, first.tokens - head + behind)
     if was.section is Section.MESSAGES and (moved := _moved_passage(was, new, changes)):
         return Divergence(Code.CONTENT_MOVED, How.PLAIN, head, stranded + moved)
     if Content.TOOL in (first.content, was.content):
@@ -104,6 +109,34 @@ def divergence(
         return None
     how = How.SHARES_BLOCK if head > stranded else How.PLAIN
     return Divergence(Code.VARIABLE_IN_PREFIX, how, head, stranded, change)
+
+
+def beyond_start(call: Call, earlier: Call) -> Sequence[Segment]:
+    """What the earlier call holds besides the call's shared start, wherever it holds that."""
+    at, segments = call.shared, earlier.prefix.segments
+    if at and earlier.keys[at - 1 : at] != call.keys[at - 1 : at]:
+        start = {segment.key for segment in call.prefix.segments[:at]}
+        rest = [segment for segment in segments if segment.key not in start]
+        if len(rest) == len(segments) - at:
+            return rest
+    return segments[at:]
+
+
+def _tools_reordered(old: Prefix, new: Prefix) -> bool:
+    """Even if the keys inside them changed places as well, which leaves each its characters."""
+    tools = [[s for s in side.segments if s.content is Content.TOOL] for side in (old, new)]
+    before, now = ([s.key for s in side] for side in tools)
+    if sorted(before) != sorted(now):
+        before, now = ([sum(s.text.encode()) for s in side] for side in tools)
+    return before != now and sorted(before) == sorted(now)
+
+
+def _passages_shuffled(old: str, new: str, changes: list[Change]) -> bool:
+    """As when retrieved passages are joined into one text, in no fixed order."""
+    moved = sum(change.end - change.start for change in changes)
+    if len(old) != len(new) or moved < _DETAIL_CHARACTERS:
+        return False
+    return sorted(old.splitlines()) == sorted(new.splitlines())
 
 
 def _moved_passage(was: Segment, new: Sequence[Segment], changes: list[Change]) -> int:
@@ -171,11 +204,6 @@ def _of_tools(
     old: Sequence[Segment], new: Sequence[Segment], head: int, stranded: int, change: Change | None
 ) -> Divergence:
     before, now = ([s for s in side if s.content is Content.TOOL] for side in (old, new))
-    if len(before) == len(now) and (
-        {s.key for s in before} == {s.key for s in now}
-        or sorted(sorted(s.text) for s in before) == sorted(sorted(s.text) for s in now)
-    ):
-        return Divergence(Code.TOOL_ORDER, How.PLAIN, 0, head + stranded)
     edited = len(before) == len(now) and change and change.end - change.start < 80
     how = How.PLAIN if edited else How.TOOL_LIST
     return Divergence(Code.VARIABLE_IN_PREFIX, how, 0, head + stranded, change if edited else None)

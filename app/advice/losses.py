@@ -70,7 +70,9 @@ def losses_of(call: Call, earlier: Call | None, parting: Divergence | None) -> l
             else:
                 lost = head + stranded
                 # The change spoiled the entry that would have held the start too.
-                spoiled = kept_tokens(earlier) > shared
+                # Told by position: the earlier call's count may be an estimate.
+                points = earlier.outcome.breakpoints
+                spoiled = any(b.segment >= call.shared and b.effect in _KEPT for b in points)
                 if spoiled and (code is not Code.VARIABLE_IN_PREFIX or lost > unread):
                     lost, unread = lost + unread, 0
                 if code in DRIFT and kept_tokens(call) > shared:  # the rest is never cached

@@ -24,6 +24,7 @@ from tests.app.advice.logs import (
     log,
     prose,
     question,
+    tool,
     warnings,
 )
 
@@ -36,6 +37,42 @@ pytestmark = pytest.mark.usefixtures("remembered_counts")
 def test_the_cause_is_named_once_and_nothing_else_is(name, api):
     code, _, make = FAULTS[name]
     assert warnings(check(api, map(make, range(3 if name == "keys inside text" else 6)))) == [code]
+
+
+def shuffled(items, seed):
+    return random.Random(seed).sample(list(items), len(items))
+
+
+def shuffled_tools(n):
+    return asked(Marked(MANUAL), n, tools=shuffled([tool(f"tool{k}") for k in range(7)], n))
+
+
+def shuffled_tools_and_keys(n):
+    tools = [tool(f"tool{k}", shuffled(("id", "note", "limit"), n + k)) for k in range(7)]
+    return asked(Marked(MANUAL), n, tools=shuffled(tools, n))
+
+
+def shuffled_passages(n):
+    return asked(Marked("\n\n".join(shuffled([prose(k, 1200) for k in range(6)], n))), n)
+
+
+@pytest.mark.parametrize("api", EVERY)
+@pytest.mark.parametrize(
+    ("make", "code"),
+    [
+        (shuffled_tools, "tool-order"),
+        (shuffled_tools_and_keys, "tool-order"),
+        (shuffled_passages, "content-moved"),
+    ],
+)
+def test_a_shuffle_is_one_cause_though_some_calls_start_alike(make, code, api):
+    assert warnings(check(api, map(make, range(20)), gap=5)) == [code]
+
+
+def test_a_cause_keeps_its_name_once_new_text_is_only_estimated():
+    code, _, make = FAULTS["reminder as a part"]
+    checked = check(CLAUDE, map(make, range(20)))
+    assert checked.estimated_share and warnings(checked) == [code]
 
 
 @pytest.mark.parametrize("api", EVERY)
