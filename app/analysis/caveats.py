@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from cachewright.app.analysis.playing import Played
 from cachewright.app.catalog.model import Mechanism
+from cachewright.app.catalog.options import option_notes
 from cachewright.app.core.prefix import Prefix
 from cachewright.app.core.request import Request
 from cachewright.app.importers.gateways import CLIPPED, CLIPPED_NOTE
@@ -20,9 +21,7 @@ def caveats(request: Request, played: Played) -> Iterator[str]:
         yield "This model's cache rules are unknown, so a plain prefix cache is assumed."
     if model.context_window and outcome.input_tokens > model.context_window:
         yield f"It is longer than the model's context window of {model.context_window:,} tokens."
-    for name in request.repricing:
-        if name != "inference_geo":  # the player has priced it
-            yield f"Priced at standard rates, which its {name} changes."
+    yield from option_notes(played.route, batch=request.batch)
     if outcome.created:
         yield "The cost includes creating and storing its cache object."
     if request.batch and outcome.read:

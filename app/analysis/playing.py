@@ -3,14 +3,13 @@
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from cachewright.app.cache.mechanisms import Caches
 from cachewright.app.cache.outcome import Outcome
 from cachewright.app.catalog.model import Route
-from cachewright.app.catalog.pricing import scaled
+from cachewright.app.catalog.options import priced_for
 from cachewright.app.catalog.registry import load_catalog
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.prefix import Prefix
@@ -22,7 +21,6 @@ from cachewright.app.tokens.counter import Counter
 from cachewright.app.wire.prefix import read_prefix
 
 MOST_HELD = 500  # requests that wait in memory for their turn
-_US_ONLY_PREMIUM = 1.1
 
 
 class Played(NamedTuple):
@@ -44,9 +42,7 @@ class Player:
     def play(self, request: Request, at: float) -> Played | Problem:
         if assumed := not request.model:
             request = replace(request, model=stand_in_for(request))
-        route = self._catalog.route_for_request(request)
-        if request.body.get("inference_geo") == "us":
-            route = _in_the_us(route)
+        route = priced_for(self._catalog.route_for_request(request), request.body)
         try:
             prefix = read_prefix(request, route.model, self._counter)
         except UserError as error:
@@ -58,12 +54,6 @@ class Player:
         else:
             outcome = self._caches.call(route, prefix, at, request.first_token_at)
         return Played(route, prefix, at, outcome, request.line, request.batch, assumed)
-
-
-@lru_cache(64)
-def _in_the_us(route: Route) -> Route:
-    rates = scaled(route.model.rates, _US_ONLY_PREMIUM)
-    return replace(route, model=replace(route.model, rates=rates))
 
 
 def in_time_order(

@@ -65,7 +65,10 @@ class ListPrices:
             return None
         period = [p for p in history["periods"] if p["from"] <= day.isoformat()][-1]
         batch = period["batch"] and _rates(period["batch"])
-        rates = _rates(period["standard"], batch=batch, source=self._source, checked=CHECKED)
+        variants = {option: _rates(card) for option, card in period["variants"].items()}
+        rates = _rates(
+            period["standard"], batch=batch, variants=variants, source=self._source, checked=CHECKED
+        )
         return Listing(rates, history["context_window"])
 
 
@@ -88,16 +91,19 @@ def _look_up(seller: str, model_id: str) -> Json | None:
         *(model.price_variants or ()),
     ]
     starts = {date.min, *(getattr(change.constraint, "start_date", date.min) for change in changes)}
+    options = {item for variant in model.price_variants or () for item in variant.when.items()}
     periods = []
     for start in sorted(starts):
         moment = datetime.combine(start, time(12), UTC)
         standard = _card(model.get_prices(moment))
-        batch = _card(model.get_prices(moment, {"processing": "batch"}))
+        cards = {f"{k}: {v}": _card(model.get_prices(moment, {k: v})) for k, v in sorted(options)}
+        variants = {option: card for option, card in cards.items() if card != standard}
         periods.append(
             {
                 "from": start.isoformat(),
                 "standard": standard,
-                "batch": batch if batch != standard else None,
+                "batch": variants.pop("processing: batch", None),
+                "variants": variants,
             }
         )
     return {"context_window": model.context_window, "periods": periods}

@@ -29,14 +29,6 @@ class Request:
     line: int = 0
     batch: bool = False  # a line of a batch file, billed at batch rates
 
-    @property
-    def repricing(self) -> list[str]:
-        """Its options that take it off the standard rates."""
-        options = ("service_tier", "serviceTier", "speed")
-        standard = (None, "auto", "default", "standard", "standard_only")
-        named = [name for name in options if self.body.get(name) not in standard]
-        return named + ["inference_geo"] * (self.body.get("inference_geo") == "us")
-
 
 def spell_path(path: BodyPath) -> str:
     """As a programmer would write it: messages[2].content[0]."""

@@ -142,7 +142,7 @@ def changed(**fields):
 @pytest.mark.parametrize(
     ("fields", "words"),
     [
-        ({"speed": "fast"}, "standard rates"),
+        ({"speed": "fast"}, "speed: fast"),
         ({"tools": [{"type": "web_search_20250305", "name": "web_search"}]}, "5-minute writes"),
         ({"model": "my-deployment"}, "rules are unknown"),
         ({"model": "gpt-4o", "messages": [user(text("a " * 130_000))]}, "context window"),
