@@ -42,6 +42,8 @@ def write_atomically(path: Path, data: bytes) -> None:
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
+        if target.exists() and not target.stat().st_mode & 0o222:  # renaming would override it
+            raise UserError(f"Cannot write {path}: the file is read-only.")
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             file.write(data)
