@@ -24,7 +24,7 @@ def _open_window(arguments: list[str]) -> int:
     # They load the engine while this process loads Qt.
     workers = Worker("cachewright.app.analysis.cache_map"), Worker("cachewright.app.analysis.check")
     for worker in workers:
-        worker.start()
+        worker.start(early=True)
     from cachewright.widgets.launch import launch
 
     status = launch(workers, *request)

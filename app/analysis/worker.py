@@ -73,12 +73,17 @@ class Worker:
         self._cancelled = _SPAWN.RawValue(c_bool)
         self._process: BaseProcess | None = None
 
-    def start(self) -> None:
+    def start(self, *, early: bool = False) -> None:
+        """`early` promises that this process has no thread and no Qt yet, so it may be forked."""
         if self._process and self._process.is_alive():
             return
         self._connection, theirs = _SPAWN.Pipe()
         arguments = theirs, self._cancelled, self._preload
-        process = _SPAWN.Process(target=_serve, args=arguments, daemon=True)
+        context: Any = _SPAWN
+        if sys.platform == "linux" and early:  # spares an interpreter's start
+            context = multiprocessing.get_context("fork")
+            os.register_at_fork(after_in_child=self._connection.close)  # or it never sees us go
+        process = context.Process(target=_serve, args=arguments, daemon=True)
         process.start()
         theirs.close()
         if sys.platform != "win32" and process.pid:
