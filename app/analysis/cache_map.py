@@ -2,12 +2,14 @@
 
 import json
 from collections import Counter as Tally
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 from cachewright.app.analysis.engine import route_of, shared_counter, try_routes
 from cachewright.app.analysis.map_changes import CallPair
-from cachewright.app.analysis.map_rows import CacheMap, Row, View
+from cachewright.app.analysis.map_rows import CacheMap, Row, State, View
 from cachewright.app.analysis.map_spans import Call, flags_of, spans_of
 from cachewright.app.cache.mechanisms import open_cache
 from cachewright.app.cache.outcome import Outcome
@@ -26,6 +28,8 @@ from cachewright.app.layout.variables import Changes
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.wire.compile import compile_prefix, prefix_of
 from cachewright.app.wire.render import Rendered, render
+
+_HOUR = 3_600
 
 
 def cache_map(layout: Layout, view: View = View.REPEAT, estimate: bool = False) -> CacheMap:
@@ -126,7 +130,18 @@ def _row(
     changing = (stretch.block for stretch in stretches if stretch.change and not changed)
     culprit = next(changing, None) if any(span.stranded for span in spans) else None
     flags = tuple(flags_of(call, layout, rendered.idle_breakpoints))
+    read = {span.block for span in spans if span.state is State.READ}
+    row = replace(row, notes=(*row.notes, *islice(_fast_clocks(layout, read), 1)))
     return replace(row, spans=spans, flags=flags, culprit=culprit)
+
+
+def _fast_clocks(layout: Layout, read: set[str | None]) -> Iterator[str]:
+    """The two calls fall within one tick, which much real traffic will not."""
+    for block in (block for block in layout.blocks if block.id in read):
+        rates = {f"{{{{{name}}}}}": layout.variable(name).rate for name in block.variable_names}
+        for what, rate in (rates | {f"“{block.name}”": block.rate}).items():
+            if rate and rate.changes is Changes.CLOCK and rate.seconds < _HOUR:
+                yield f"{what} {rate.clause}, and the call after that reads less"
 
 
 @lru_cache(maxsize=32)

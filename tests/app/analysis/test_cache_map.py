@@ -57,6 +57,15 @@ def test_stable_text_is_written_once_and_then_read():
     assert repeat.saving > 0.85
 
 
+@pytest.mark.parametrize(("seconds", "notes"), [(60, 1), (86_400, 0)])
+def test_a_read_that_a_fast_clock_will_end_says_so(seconds, notes):
+    variables = (Variable("now", Rate(Changes.CLOCK, seconds)),)
+    row = row_of(CLOCK, HANDBOOK, variables=variables)
+    assert fate(row, "handbook") == (State.READ, False)
+    assert [note.split(",")[0] for note in row.notes] == ["{{now}} changes every minute"] * notes
+    assert row_of(HANDBOOK, CLOCK, variables=variables).notes == ()
+
+
 def test_a_timestamp_strands_what_follows_and_is_named():
     row = row_of(CLOCK, HANDBOOK)
     assert fate(row, "handbook") == (State.WRITTEN, True)
