@@ -84,11 +84,11 @@ class TargetDialog(FormDialog):
     def _accept_if_sound(self, choices: TargetChoices) -> None:
         self._show(choices)
         if not choices.problem:
-            warms = self.form.isRowVisible(self._keep_warm)
+            applies = self.form.isRowVisible
             self.target = replace(
                 self.target,
-                keep_warm=warms and self.target.keep_warm,
-                prewarm=warms and self.target.prewarm,
+                keep_warm=applies(self._keep_warm) and self.target.keep_warm,
+                prewarm=applies(self._prewarm) and self.target.prewarm,
             )
             self.accept()
 
@@ -119,9 +119,10 @@ class TargetDialog(FormDialog):
         automatic = marked and route.mode is CacheMode.AUTOMATIC
         self.form.setRowVisible(self._api, len(route.apis) > 1)
         self.form.setRowVisible(self._lifetime, automatic and self._lifetime.count() > 1)
-        self.form.setRowVisible(self._life, route.mechanism is Mechanism.GEMINI_EXPLICIT)
         self.form.setRowVisible(self._keep_warm, marked)
-        self.form.setRowVisible(self._prewarm, marked)
+        by_object = route.mechanism is Mechanism.GEMINI_EXPLICIT
+        self.form.setRowVisible(self._life, by_object)
+        self.form.setRowVisible(self._prewarm, route.mode is not CacheMode.OFF and not by_object)
 
 
 def _mode_name(mode: CacheMode, route: Route) -> str:

@@ -45,6 +45,8 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         self.setMouseEnabled(x=False, y=False)
         self.hideButtons()
         self.setAntialiasing(True)
+        self.plotItem.titleLabel.updateMin = lambda: None  # or a long key would widen the plot
+        self.plotItem.titleLabel.setMinimumWidth(1)
         self.wipe()
         offer_picture_menu(self, file_name)
 
@@ -83,7 +85,6 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         self.setTitle(
             "&nbsp; &nbsp; ".join(said), color=colors().muted, size="12px", justify="left"
         )
-        self.plotItem.titleLabel.setMinimumWidth(1)
 
     def write(
         self, text: str, x: float, y: float, color: str, anchor: tuple[float, float] = (0, 0.5)

@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QTreeWidget
@@ -187,8 +188,11 @@ def test_a_choice_that_rules_out_another_says_so(shell):
     assert (after.api, after.mode, after.base_url) == (Api.INTERACTIONS, None, "http://127.0.0.1:1")
 
 
-def test_saving_an_untouched_target_changes_nothing(shell):
-    target = Target("gemini-3.8-flash", mode=CacheMode.EXPLICIT, cache_seconds=90)
+@pytest.mark.parametrize(
+    "fields", [{"mode": CacheMode.EXPLICIT, "cache_seconds": 90}, {"prewarm": True}]
+)
+def test_saving_an_untouched_target_changes_nothing(shell, fields):
+    target = Target("gemini-3.8-flash", **fields)
     assert drive(shell, edit_target, lambda dialog: click(dialog, "Save"), target) == target
 
 
