@@ -57,13 +57,14 @@ def _with_tagged_text(layout: Layout, tag: str) -> Layout:
 
 def _with_tagged_tool(request: Request, tag: str) -> Request:
     holder = request.cache_object or request.body
-    tools = deepcopy(holder.get("tools") or [])
+    name = "tools" if holder.get("tools") else "functions"  # Chat's older spelling
+    tools = deepcopy(holder.get(name) or [])
     if (first := next(filter(_has_description, _declarations(tools)), None)) is None:
         return request
     first["description"] = tag + (first.get("description") or "")
     if request.cache_object:
-        return replace(request, cache_object=holder | {"tools": tools})
-    return replace(request, body=holder | {"tools": tools})
+        return replace(request, cache_object=holder | {name: tools})
+    return replace(request, body=holder | {name: tools})
 
 
 def _declarations(tools: Any) -> list[Json]:
@@ -78,5 +79,5 @@ def _declarations(tools: Any) -> list[Json]:
 
 def _has_description(tool: Json) -> bool:
     """A provider's own tools take none, and a deferred one is not in the prefix."""
-    own = tool.get("type") in (None, "function", "custom")
+    own = tool.get("type") in (None, "function", "custom", "namespace")
     return own and "name" in tool and not tool.get("defer_loading")

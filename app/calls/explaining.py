@@ -36,6 +36,8 @@ def _cache_use(call: Call, reported: Usage, experiment: Experiment) -> str:
             return f"The entry outlived a wait of {duration(call.wait)}: lifetimes are a floor."
         if call.opens and not experiment.start_cold:
             return "More was read than predicted: cold start is off, so it was warm already."
+        if call.opens:
+            return "This call was not cold: the server already had part of it cached."
         return f"More was read than the provider's rules promise. {forecast.reason}".strip()
     if share < forecast.read_low / size - _SHARE_SLACK or (forecast.read_low and not share):
         if call.wait:

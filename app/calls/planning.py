@@ -153,6 +153,9 @@ def _rendered(step: Step, route: Route, salt: str | None, limit: int) -> tuple[R
     moment = step.moment
     rendered = render_cold(layout, route, moment, salt) if salt else render(layout, route, moment)
     body = rendered.request.body
+    if "max_tokens" in body and "max_completion_tokens" in body:  # the setting holds only one
+        body = body | {"max_tokens": limit, "max_completion_tokens": limit}
+        rendered = replace(rendered, request=replace(rendered.request, body=body))
     config = body.get("generationConfig") or body.get("generation_config") or {}
     asked = body.get("n") or config.get("candidateCount") or config.get("candidate_count")
     replies = asked if isinstance(asked, int) else 1
@@ -178,6 +181,8 @@ def _call_notes(rendered: Rendered, prefix: Prefix, outcome: Outcome) -> Iterato
         yield f"Expect a refusal. {outcome.refusal.message}"
     if prefix.missing:
         yield f"Left out of the cost, since it cannot be counted: {'; '.join(prefix.missing)}."
+    if rendered.request.api is Api.RESPONSES and rendered.request.body.get("conversation"):
+        yield "OpenAI adds these calls to the stored conversation that the request names."
     if rendered.request.cache_object:
         yield "A Gemini cache object is made for this run, and deleted when the run ends."
 

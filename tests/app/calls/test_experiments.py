@@ -306,3 +306,34 @@ def test_every_recorded_request_is_planned_cold_and_with_short_output(shared):
         options = {name: value for name, value in first.items() if not isinstance(value, list)}
         budget = (first.get("thinking") or {}).get("budget_tokens", 0)
         assert 0 <= max(map(int, limits.findall(json.dumps(options)))) <= 32 + budget
+
+
+def planned(api, **body):
+    return plan_for(layout_from_request(Request(api, "gpt-5.5", body)), calls=1)
+
+
+def test_an_imported_request_with_two_output_limits_has_both_cut_short():
+    messages = [{"role": "user", "content": "Hi"}]
+    plan = planned(Api.CHAT, messages=messages, max_tokens=9000, max_completion_tokens=8000)
+    body = plan.requests[0].body
+    assert (body["max_tokens"], body["max_completion_tokens"]) == (32, 32)
+
+
+def test_the_salt_reaches_a_namespace_and_an_older_function():
+    tool = {"name": "find", "description": "Finds.", "parameters": {"type": "object"}}
+    group = {"type": "namespace", "name": "crm", "description": "Clients.", "tools": [tool]}
+    older = planned(Api.CHAT, messages=[{"role": "user", "content": "Hi"}], functions=[tool])
+    newer = planned(Api.RESPONSES, input="Hi", tools=[group])
+    for plan, name in ((older, "functions"), (newer, "tools")):
+        assert re.match(r"\[\w{8}\] ", plan.requests[0].body[name][0]["description"])
+
+
+def test_adding_to_a_stored_conversation_is_disclosed():
+    plan = planned(Api.RESPONSES, input="Hi", conversation="conv_1")
+    assert "adds these calls to the stored conversation" in " ".join(plan.run.notes)
+
+
+def test_a_first_call_that_reads_is_said_not_to_have_been_cold(server):
+    server.default = Answer(read=900)
+    (call,) = run_of(layout_for(target_at(server), rules=5), calls=1).calls
+    assert "was not cold" in call.explanation
