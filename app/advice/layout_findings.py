@@ -19,7 +19,7 @@ from cachewright.app.core.progress import report_progress
 from cachewright.app.core.target import CacheMode
 from cachewright.app.layout.document import Block, Layout
 from cachewright.app.layout.edits import set_variable, update_block
-from cachewright.app.layout.variables import NEVER, Changes, Mention, mentions
+from cachewright.app.layout.variables import NEVER, Changes, Mention, Variable, mentions
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.traffic.bill import Bill, monthly_bill
 
@@ -48,7 +48,10 @@ def layout_findings(
         examiner = Examiner()
         for call in rehearse(layout, route, counter):
             examiner.add(call)
-        for cause in _root_causes(layout, route, examiner.causes()):
+        causes = examiner.causes()
+        if not any(cause.loss.how is How.REFUSED for cause in causes):
+            causes = [*causes, *_refused_when_empty(layout, route, counter)]
+        for cause in _root_causes(layout, route, causes):
             code, refused = cause.loss.code, cause.loss.how is How.REFUSED
             block = None if code in _ANYWHERE else culprit(cause).block
             size = cause.call.route.model.minimum if code is Code.BELOW_MINIMUM else 0
@@ -63,6 +66,19 @@ def bill_for(layout: Layout, target_id: str, counter: Counter) -> Bill:
     target = next(target for target in layout.targets if target.id == target_id)
     traffic = replace(traffic_for(layout), measured=())
     return monthly_bill(layout, load_catalog().route(target), counter, traffic)
+
+
+def _refused_when_empty(layout: Layout, route: Route, counter: Counter) -> list[Cause]:
+    """A variable that is only sometimes empty may leave a breakpoint on nothing."""
+    emptied = layout
+    for variable in layout.variables:
+        if "" in variable.samples:
+            emptied = set_variable(emptied, Variable(variable.name, NEVER, ("",)))
+    if emptied == layout:
+        return []
+    examiner = Examiner()
+    examiner.add(next(rehearse(emptied, route, counter)))
+    return [cause for cause in examiner.causes() if cause.loss.code is Code.UNMARKABLE_BLOCK]
 
 
 def _root_causes(layout: Layout, route: Route, causes: list[Cause]) -> list[Cause]:
@@ -152,6 +168,8 @@ def _priced(layout: Layout, causes: list[tuple[Cause, int]], counter: Counter) -
     severity = finding.severity
     if code in DRIFT:
         severity = Severity.WARNING
+    elif cause.loss.how is How.DROPPED and not fixes:
+        severity = Severity.NOTE  # a longer history would cost more than its hits save
     elif proven and share < _WORTH_A_NOTE and code is not Code.BELOW_MINIMUM:
         if not _never_hits(bill, routes[0]):
             return None
@@ -205,12 +223,12 @@ def _best_fixes(
             continue
         share, saving = _gain(before, after)
         masked = code is Code.SETTINGS_CHANGED and _never_hits(before, case.route)
-        if before.refusal or share > 1e-6 or code in DRIFT or masked:
-            priced.append((share, replace(fix, saving=saving)))
-    # One that changes what the model is told comes last. Ties go to the simplest.
-    priced.sort(key=lambda entry: (entry[1].rewords, -round(entry[0], 3)))
+        if before.refusal or share > 1e-6 or code in (*DRIFT, Code.UNMARKABLE_BLOCK) or masked:
+            priced.append((share, replace(fix, saving=saving), bool(after.refusal)))
+    # Last come those that leave another refusal, or change what the model is told.
+    priced.sort(key=lambda entry: (entry[2], entry[1].rewords, -round(entry[0], 3)))
     best: dict[str, Fix] = {}
-    for _, fix in priced:
+    for _, fix, _ in priced:
         best.setdefault(fix.label, fix)
     return tuple(best.values()), priced[0][0] if priced else 0.0
 

@@ -15,9 +15,13 @@ _MOST_SUGGESTED = 3
 _WORTH_A_NOTE = 256  # tokens that a change would cost
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d)?"
-_DAY = rf"(?:\d{{4}}-\d\d-\d\d|\d\d?/\d\d?/\d{{4}}|{_MONTH} \d\d?, \d{{4}}|\d\d? {_MONTH} \d{{4}})"
+_DAY = (
+    r"(?:\d{4}[-/]\d\d[-/]\d\d|\d\d?[/.]\d\d?[/.]\d{4}|\d{4}年\d\d?月\d\d?日"
+    rf"|{_MONTH} \d\d?, \d{{4}}|\d\d? {_MONTH} \d{{4}})"
+)
 _VALUE = re.compile(
-    rf"\b(?:(?P<time>{_DAY}(?:T|,? (?:at )?){_CLOCK}|\d\d:\d\d:\d\d\b|1[5-9]\d{{8}}(?:\d{{3}})?\b)"
+    rf"\b(?:(?P<time>{_DAY}(?:T|,? (?:\w{{1,3}} )?)?{_CLOCK}|\d\d:\d\d:\d\d\b"
+    rf"|{_DAY} ?\d\d?[时時点]\d\d?分(?:\d\d?秒)?|1[5-9]\d{{8}}(?:\d{{3}})?\b)"
     rf"|(?P<date>{_DAY})"
     r"|(?P<id>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-f]*\d)[0-9a-f]{16,64}\b"
     r"|(?:req|sess|session|trace|user|usr|conv)[_-](?=[A-Za-z]*\d)[A-Za-z0-9]{4,64}))",

@@ -133,7 +133,7 @@ def _code(
     return [(first_line + line - 1, without_keys(record)) for line, record in calls]
 
 
-def _settle(body: Json, api: Api | None, names: dict[str, bool], notes: list[str]) -> None:
+def _settle(body: Json, api: str | None, names: dict[str, bool], notes: list[str]) -> None:
     """A variable can stand for text, but not for a list of tools or a number."""
     if body.pop("betas", None):
         notes.append("Its betas are sent as a header, so they were left out.")
@@ -146,7 +146,7 @@ def _settle(body: Json, api: Api | None, names: dict[str, bool], notes: list[str
             body[name] = [{"role": "user", "content": value}]
         elif name in ("cachedContent", "cached_content"):
             body[name] = IMPORTED_CACHE
-        elif name == "max_tokens" and api is Api.MESSAGES:  # which requires it
+        elif name == "max_tokens" and api == Api.MESSAGES:  # which requires it
             body[name] = _USUAL_MAX_TOKENS
             notes.append(f"The code does not show max_tokens, so {body[name]:,} stands in.")
         else:

@@ -17,7 +17,8 @@ _DATE = (
     rf"|{_MONTH} +\d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|\d\d?(?:st|nd|rd|th)? {_MONTH},? \d{{4}})"
 )
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]\b)?(?:Z|[+-]\d\d:?\d\d| UTC| GMT)?"
-TIME = re.compile(rf"(?:{_DATE}(?:(?:T|,? (?:at )?){_CLOCK})?|{_CLOCK})(?!\w)")
+_CJK_TIME = rf"\d{{4}}年\d\d?月\d\d?日(?: ?(?:\d\d?[时時点]\d\d?分(?:\d\d?秒)?|{_CLOCK}))?"
+TIME = re.compile(rf"(?:{_DATE}(?:(?:T|,? (?:at )?){_CLOCK})?|{_CLOCK})(?!\w)|{_CJK_TIME}")
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"  # written without spaces, so each is a word
 _WORD = rf"[^\W{_IDEOGRAPHS}]++"
 _ATOM = re.compile(rf"{TIME.pattern}|{_WORD}(?:[-.'@]{_WORD})*+|[^\S\n]++|.", re.DOTALL)

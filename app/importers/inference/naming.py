@@ -31,7 +31,7 @@ def name_for(before: str, values: Sequence[str], fallback: str) -> str:
     label = _LABEL.search(line)
     named = _slug((label[1] or label[2]) if label else "", 3)
     if all(TIME.fullmatch(value) for value in values):
-        return named or ("current_time" if ":" in values[0] else "today")
+        return named or ("current_time" if re.search("[:分]", values[0]) else "today")
     if named or max(map(len, values)) > _PHRASE_SIZE:
         return named or fallback
     if all("@" in value and " " not in value for value in values):
@@ -39,6 +39,8 @@ def name_for(before: str, values: Sequence[str], fallback: str) -> str:
     if all(len(value) >= 16 and _ID.fullmatch(value) for value in values):
         return "request_id"
     sentence = "" if before.endswith("\n") else re.split(r"[.!?] ", line + " ")[-1]
+    if re.search(r"(?i)(?:talking|speaking|chatting) (?:to|with) *$", sentence):
+        return "user_name"
     if fallback == "question" and any(" " in value for value in values):
         return fallback
     return _slug(sentence, 2) or fallback

@@ -57,6 +57,7 @@ def clock_rate(values: Sequence[str], traces: Sequence[Trace]) -> Rate | None:
     """For a value that is the time of the call. The date of an order is not one."""
     if not all(TIME.fullmatch(value) for value in values):
         return None
+    values = [re.sub(r"[时時点分](?=\d)", ":", value) for value in values]
     rate = rate_of(values, traces)
     ordered = sorted(zip(traces, values, strict=True), key=lambda p: (p[0].at or 0, p[0].index))
     if len({v for _, v in ordered}) < sum(1 for _ in groupby(v for _, v in ordered)):
@@ -72,7 +73,7 @@ def clock_rate(values: Sequence[str], traces: Sequence[Trace]) -> Rate | None:
         return rate  # the time at which the conversation began
     if re.search(r":\d\d[.,]\d*[1-9]", values[0]):
         return EVERY_REQUEST
-    shown = 1 if re.search(r"\d:\d\d:\d", values[0]) else 60 if ":" in values[0] else 86_400
+    shown = 1 if re.search(r"\d:\d\d?:\d", values[0]) else 60 if ":" in values[0] else 86_400
     if len(set(times)) < len(times):  # it stood still between calls, so it may be rounded
         step = math.gcd(*(int(time) for time in times))
         shown = max(shown, next(tick for tick in _TICKS if step % tick == 0))

@@ -295,3 +295,39 @@ def test_the_sentence_that_opens_a_prompt_stays_first():
     layout = layout_of(Block("rules", "Rules", text=text, breakpoint=SHORT), variables=(now,))
     stable, moved, _ = check_layout(layout).findings[0].fixes[0].layout.blocks
     assert (stable.text, moved.text) == (f"You are a tutor. Be kind.\n{MANUAL}", "It is {{now}}. ")
+
+
+def test_a_breakpoint_on_a_variable_that_is_sometimes_empty_is_an_error():
+    extra = Variable("extra", Rate(Changes.ONE_OF, count=50), (*"abcdefghijk", ""))
+    rules = Block("rules", "Rules", text=MANUAL, breakpoint=SHORT)
+    note = Block("note", "Note", text="{{extra}}", breakpoint=SHORT)
+    finding = check_layout(layout_of(rules, note, variables=(extra,))).findings[0]
+    assert (finding.code, finding.severity, finding.block) == ("unmarkable-block", "error", "note")
+    assert warnings(check_layout(finding.fixes[0].layout)) == []
+
+
+def test_a_fix_that_lifts_every_refusal_comes_before_one_that_brings_back_another():
+    sent = {"model": "gemini-3.8-flash", "cachedContent": "cachedContents/a"}
+    sent |= {"systemInstruction": {"parts": [{"text": "Be brief."}]}}
+    sent |= {"contents": [{"role": "user", "parts": [{"text": "Hi"}]}]}
+    layout = import_source(json.dumps(sent).encode(), "one.json").candidates[0].layout
+    for code in ("cache-conflict", "below-minimum"):
+        finding = check_layout(layout).findings[0]
+        assert finding.code == code
+        layout = finding.fixes[0].layout
+    assert bill(layout).refusal is None
+
+
+@pytest.mark.parametrize("time", ["05.01.2027 um 10:07", "2027年1月5日10时7分3秒"])
+def test_a_time_in_another_language_is_noticed_in_one_request(time):
+    layout = layout_of(Block("rules", "Rules", text=f"现在{time}。\n{MANUAL}", breakpoint=SHORT))
+    [note] = check_layout(layout).findings
+    assert layout.blocks[0].text[slice(*note.span)] == time
+
+
+def test_a_chinese_time_becomes_one_variable_that_follows_the_clock():
+    times = [f"2027年1月5日10时{minute}分{minute + 3}秒" for minute in range(3)]
+    calls = [asked(Marked(f"当前时间：{time}。\n{MANUAL}"), n) for n, time in enumerate(times)]
+    layout = import_source(log(CLAUDE, calls), "log").candidates[0].layout
+    assert layout.variable("current_time").samples == tuple(times)
+    assert layout.variable("current_time").rate == Rate(Changes.CLOCK, seconds=1)
