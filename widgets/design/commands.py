@@ -25,6 +25,7 @@ _NEW = {
     Kind.TOOL_CALL: ("Tool call", ""),
     Kind.TOOL_RESULT: ("Tool result", ""),
 }
+_ON_BREAKPOINT = {"Delete", "Move up", "Move down", "Switch short or long lifetime"}
 
 
 class BlockCommands:
@@ -120,13 +121,14 @@ class BlockCommands:
         )
 
     def fill_menu(self, menu: QMenu) -> None:
-        """With the commands that apply to the selected block."""
+        """With the commands that apply to the selected block or breakpoint."""
         menu.clear()
         menu.addMenu(self._session.actions.menu("Block/Add"))
         for action, item in zip(self._offered, self._items, strict=True):
             if action.separated:
                 menu.addSeparator()
-            if action.enabled():
+            applies = not self._blocks.on_breakpoint or action.title in _ON_BREAKPOINT
+            if applies and action.enabled():
                 menu.addAction(item)
 
     def next_place(self) -> int:

@@ -9,7 +9,15 @@ from pypdf import PdfWriter
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QListWidget, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QListWidget,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
 
 from cachewright.app.analysis.map_rows import State
 from cachewright.app.core.prefix import Lifetime
@@ -311,6 +319,16 @@ def test_samples_are_undone_in_their_dialog_and_escape_loses_none(page, qtbot):
     on_dialog(edit)
     click(page, "Samples of now")
     assert layout_of(page).variable("now").samples == (*(variable.samples[1:] or [""]), "noon")
+
+
+def test_a_breakpoints_menu_offers_nothing_that_acts_on_its_block(page):
+    menu = find(page, QPushButton, "Block commands").menu()
+    for on_breakpoint in (False, True):
+        page.blocks.choose("handbook", on_breakpoint=on_breakpoint)
+        menu.aboutToShow.emit()
+        titles = {item.text() for item in menu.actions()}
+        assert {"Delete", "Switch short or long lifetime"} <= titles
+        assert ("Switch off" in titles) != on_breakpoint
 
 
 def test_settings_reach_the_request_body(page):
