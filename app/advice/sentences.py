@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cachewright.app.advice.divergence import How, moved_segments, setting_value
+from cachewright.app.advice.divergence import How, beyond_start, moved_segments, setting_value
+from cachewright.app.advice.earlier import Call
 from cachewright.app.advice.examiner import Cause
 from cachewright.app.advice.findings import Code, Excerpt, Finding
 from cachewright.app.advice.likely import kind_of_value
@@ -49,7 +50,7 @@ def culprit(cause: Cause) -> Segment:
     """The part to point at. For what was moved or removed, that is not where the calls part."""
     at, segments = cause.loss.segment, cause.call.prefix.segments
     if earlier := cause.earlier:
-        old, new = earlier.prefix.segments[at:], segments[at:]
+        old, new = _parted(cause, earlier)
         if cause.loss.code is Code.CONTENT_MOVED:
             moved = moved_segments(old, new, behind_reply=True) or moved_segments(old, new)
             return max(moved or new, key=lambda segment: segment.tokens)
@@ -58,6 +59,13 @@ def culprit(cause: Cause) -> Segment:
     while segments[at].content is Content.FRAMING and at + 1 < len(segments):
         at += 1
     return segments[at]
+
+
+def _parted(cause: Cause, earlier: Call) -> tuple[Sequence[Segment], Sequence[Segment]]:
+    """The earlier call and this one, from where they part."""
+    call, at = cause.call, cause.loss.segment
+    old = beyond_start(call, earlier) if at == call.shared else earlier.prefix.segments[at:]
+    return old, call.prefix.segments[at:]
 
 
 def finding_of(
@@ -104,9 +112,11 @@ def _characters(cause: Cause, at: Segment) -> tuple[tuple[int, int] | None, Exce
         return None, excerpt_of(now, 0, len(now), was), now
     if loss.code is Code.CONTENT_MOVED or not earlier:
         return None, None, ""
-    old, new = (call.prefix.segments[loss.segment :] for call in (earlier, cause.call))
+    old, new = _parted(cause, earlier)
     change = loss.change
     if loss.code is Code.TOOL_ORDER or loss.how is How.TOOL_LIST:
+        if loss.code is Code.TOOL_ORDER:
+            old, new = earlier.prefix.segments, cause.call.prefix.segments
         was, now = (_tool_names(side) or side[0].text for side in (old, new))
         return None, excerpt_of(now, 0, len(now), was), ""
     if loss.how is How.DROPPED:
@@ -123,6 +133,19 @@ def _characters(cause: Cause, at: Segment) -> tuple[tuple[int, int] | None, Exce
     start, end, old_start, old_end = change
     excerpt = excerpt_of(at.text, start, end, old[0].text[old_start:old_end])
     return (start, end), excerpt, at.text[start:end]
+
+
+def _shuffled_within(cause: Cause) -> bool:
+    """The part at fault kept its place, and the earlier call has no part just like it."""
+    part = culprit(cause)
+    return cause.earlier is not None and (
+        part is cause.call.prefix.segments[cause.loss.segment]
+        and all(part.key != other.key for other in cause.earlier.prefix.segments)
+        and any(
+            (part.path, len(part.text)) == (s.path, len(s.text))
+            for s in cause.earlier.prefix.segments
+        )
+    )
 
 
 def _tool_names(segments: Sequence[Segment]) -> str:
@@ -202,6 +225,12 @@ def _words(cause: Cause, name: str, what: str) -> Words:
                 "Earlier turns are rewritten",
                 f"Text in {name} is {edit}, so {unread}.",
                 "Replay each turn exactly as it was first sent.",
+            )
+        case Code.CONTENT_MOVED, _ if _shuffled_within(cause):
+            return Words(
+                f"Passages change places in {name}",
+                f"The same passages come in another order each time, so {unread}.",
+                "Send them in one fixed order.",
             )
         case Code.CONTENT_MOVED, _:
             return Words(

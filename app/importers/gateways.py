@@ -68,7 +68,8 @@ def _mapping(record: Json, *names: str) -> Json:
 
 def _parameters(record: Json, *names: str) -> Json:
     logged = _mapping(record, *names)
-    return {name: unpacked(logged[name]) for name in _PARAMETERS if logged.get(name) is not None}
+    unset = (None, "Infinity")  # Langfuse's word for no limit
+    return {name: unpacked(logged[name]) for name in _PARAMETERS if logged.get(name) not in unset}
 
 
 def _prompt(logged: Any) -> Json:

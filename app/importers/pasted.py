@@ -24,7 +24,8 @@ _DEBUG_LOG = r" Request options: (?=\{)"
 _STARTS_AS_JSON = re.compile(r"[\s\[]*+\{")
 # Code, an HTTP message or an SDK's debug log, whose other lines are not meant as requests.
 _HOLDS_MORE = re.compile(
-    rf"{SDK_CALL.pattern}|batches\.create\(|generateContent\w*\(|\A\s*+POST \S|{_DEBUG_LOG}"
+    rf"{SDK_CALL.pattern}|batches\.create\(|generateContent\w*\(|{_DEBUG_LOG}"
+    r"|\A\s*+(?:POST \S|event: message)"
 )
 _LOGGED_AT = re.compile(r"\D{0,20}(\d{4}-\d\d-\d\d[T ][\d:]{8}(?:[.,]\d+)?(?:Z|[+-][\d:]{4,5})?)")
 _PROSE_AROUND_A_PASTE = 1_000  # with more than this, and more than the code, it is a prompt

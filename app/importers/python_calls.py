@@ -11,11 +11,11 @@ from typing import Any
 
 from cachewright.app.core.request import Api, Json
 from cachewright.app.importers.gateways import unpacked
+from cachewright.app.importers.gemini_arguments import gemini_body, gemini_contents
 from cachewright.app.importers.loose_json import strict
 from cachewright.app.importers.problems import TOO_DEEP, Problem
 from cachewright.app.importers.python_values import Unknown, Values, dotted
 from cachewright.app.importers.typescript import parse_typescript
-from cachewright.app.wire.spelling import snake_case
 
 _SDK_CALLS = {
     Api.CHAT: r"(?:completions|ChatCompletion)\.(?:a?create|stream|parse)|(?:^|\.)a?completion",
@@ -43,12 +43,6 @@ _CURLY_DELIMITER = re.compile(
     r"(?<=[=(\[{,:+\s])[fr]?[“‘]{1,3}|[”’]{1,3}(?=\s*(?:[,:)\]}+]|$))", re.M
 )
 _NOT_PYTHON = re.compile(r"^(?:>>> ?|\.\.\. |[!%]pip .*|pip install .*)", re.MULTILINE)
-# Config fields that the SDK sends beside `contents`; the rest go in generationConfig.
-_GEMINI_TOP_LEVEL = (
-    *("system_instruction", "tools", "tool_config", "safety_settings", "cached_content"),
-    *("cache_control", "service_tier", "store", "labels"),
-)
-_GEMINI_CLIENT_SIDE = ("http_options", "automatic_function_calling")
 
 
 def python_calls(
@@ -220,47 +214,18 @@ def _record(call: ast.Call, values: Values) -> Json | None:
 def _gemini(arguments: Json, positional: Any, values: Values) -> Json:
     model = arguments.get("model")
     record = {"api": Api.GENERATE_CONTENT, "model": None if isinstance(model, Unknown) else model}
-    record["request"] = body = _gemini_body(
+    record["request"] = body = gemini_body(
         arguments.get("contents", positional), arguments.get("config")
     )
     if isinstance(history := arguments.get("history"), list):
-        body["contents"][:0] = _gemini_contents(history)
+        body["contents"][:0] = gemini_contents(history)
     for made in values.known.values():
         named = (
             isinstance(made, dict) and "name" in made and made["name"] == body.get("cachedContent")
         )
         if named and isinstance(config := made.get("config"), dict):
-            cached = _gemini_body(
+            cached = gemini_body(
                 config.get("contents", []), {k: v for k, v in config.items() if k != "contents"}
             )
             record["cache_object"] = cached.pop("generationConfig", {}) | cached
     return record
-
-
-def _gemini_body(contents: Any, config: Any) -> Json:
-    """What google-genai makes of its looser arguments."""
-    body: Json = {"contents": _gemini_contents(contents)}
-    if isinstance(config, Unknown):
-        body["config"] = config
-    for spelled, value in config.items() if isinstance(config, dict) else ():
-        if (name := snake_case(spelled)) == "system_instruction":
-            value = next(iter(_gemini_contents(value)), None)
-        if name not in _GEMINI_CLIENT_SIDE and value is not None:
-            place = body if name in _GEMINI_TOP_LEVEL else body.setdefault("generationConfig", {})
-            if not isinstance(value, Unknown) or place is body:
-                place[re.sub(r"_(.)", lambda m: m[1].upper(), name)] = value
-    return body
-
-
-def _gemini_contents(given: Any) -> list[Json]:
-    contents: list[Json] = []
-    loose_parts: list[Any] | None = None
-    for item in given if isinstance(given, list) else [] if given is None else [given]:
-        if isinstance(item, dict) and "parts" in item:
-            contents.append(item)
-            loose_parts = None
-            continue
-        if loose_parts is None:
-            contents.append({"parts": (loose_parts := []), "role": "user"})
-        loose_parts.append(item if isinstance(item, dict) else {"text": str(item)})
-    return contents

@@ -20,6 +20,7 @@ from cachewright.app.importers.gateways import (
     is_litellm,
     unpacked,
 )
+from cachewright.app.importers.gemini_arguments import are_gemini_arguments, from_gemini_arguments
 from cachewright.app.wire.detect import detect_api
 from cachewright.app.wire.spelling import field
 
@@ -109,6 +110,8 @@ def to_request(record: Any, line: int) -> Request | None:
         body = body | {"ttl": "3600s"}  # Google's default, and the sign of a cache object
     elif is_converse(body):
         body = from_converse(body)
+    elif are_gemini_arguments(body):
+        body = from_gemini_arguments(body)
     at = _time(record, _TIMES)
     api = _named_api(record, url) or detect_api(body, model)
     if api is None:

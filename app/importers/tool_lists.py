@@ -4,8 +4,16 @@ from typing import Any
 
 from cachewright.app.core.request import Json
 from cachewright.app.layout.tool_lists import listed
+from cachewright.app.wire.spelling import field
 
 _SCHEMAS = ("input_schema", "inputSchema", "parameters", "parametersJsonSchema")
+_MCP_ONLY = {
+    "title",
+    "output_schema",
+    "icons",
+    "annotations",
+    "meta",
+}  # as its Python SDK dumps them
 _WRAPPERS = ("function", "functionDeclarations", "function_declarations")
 
 
@@ -28,7 +36,7 @@ def _defines(tool: Json) -> bool:
 
 def _portable(tool: Json) -> Json:
     """MCP's titles, icons and output schemas are for the client, and reach no model."""
-    if "inputSchema" not in tool:
+    if "inputSchema" not in tool and not ("input_schema" in tool and tool.keys() & _MCP_ONLY):
         return tool
-    kept = {name: tool[name] for name in ("name", "description") if name in tool}
-    return kept | {"input_schema": tool["inputSchema"]}
+    kept = {name: tool[name] for name in ("name", "description") if tool.get(name) is not None}
+    return kept | {"input_schema": field(tool, "inputSchema")}

@@ -6,14 +6,15 @@ Only what builds a request is understood. Types and everything else are stepped 
 import ast
 import re
 from bisect import bisect
+from contextlib import suppress
 from typing import Any
 
 from cachewright.app.wire.spelling import snake_case
 
 _TOKEN = re.compile(
     r"(?:\s|//.*+|/\*(?s:.*?)(?:\*/|\Z))*+"
-    r"""("(?:[^"\\\n]++|\\(?s:.))*+"|'(?:[^'\\\n]++|\\(?s:.))*+'|\d[\d_]*+(?:\.\d++)?"""
-    r"|[\w$]++|\.\.\.|=>|\?\.|\?\?|\|\||&&|[=!]==?|[+<>]=|.?)"
+    r"""("(?:[^"\\\n]++|\\(?s:.))*+"|'(?:[^'\\\n]++|\\(?s:.))*+'"""
+    r"|(?:\d[\d_]*+(?:\.\d++)?|\.\d++)(?:[eE][-+]?\d++)?(?!\w)|[\w$]++|\.\.\.|=>|\?\.|\?\?|\|\||&&|[=!]==?|[+<>]=|.?)"
 )
 _TEMPLATE_TEXT = re.compile(r"((?:[^`\\$]++|\\.?|\$(?!\{))*+)(`|\$\{|)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:u\{([\da-fA-F]{1,5})\}|u([\da-fA-F]{4})|x([\da-fA-F]{2})|(.))", re.S)
@@ -247,9 +248,11 @@ class _Parser:
                 return ast.Constant(None)
             case _ if token[0] in "'\"" and len(token) > 1:
                 return ast.Constant(_unescaped(token[1:-1]))
-            case _ if token[0].isdecimal():
-                digits = token.replace("_", "")
-                return ast.Constant(float(digits) if "." in digits else int(digits))
+            case _ if token.lstrip(".")[:1].isdecimal():
+                with suppress(ValueError):
+                    return ast.Constant(
+                        float(token) if re.search("[.eE]", token) else int(token, 0)
+                    )
         word: ast.expr = ast.Name("self" if token == "this" else token)
         items = self._items() if token == "(" else [word]
         if self._took("=>"):

@@ -69,6 +69,13 @@ def test_a_shuffle_is_one_cause_though_some_calls_start_alike(make, code, api):
     assert warnings(check(api, map(make, range(20)), gap=5)) == [code]
 
 
+def test_a_shuffle_is_told_as_one():
+    [passages] = check(CLAUDE, map(shuffled_passages, range(20)), gap=5).findings
+    assert passages.headline == "Passages change places in the system prompt"
+    [tools] = check(CLAUDE, map(shuffled_tools, range(20)), gap=5).findings
+    assert tools.excerpt.was.startswith("tool") and tools.excerpt.was != tools.excerpt.now
+
+
 def test_a_cause_keeps_its_name_once_new_text_is_only_estimated():
     code, _, make = FAULTS["reminder as a part"]
     checked = check(CLAUDE, map(make, range(20)))

@@ -205,7 +205,7 @@ export async function answer({{ question, order }}: Asked): Promise<Map<string, 
   const reply = await client.messages
     .create({{
       model: process.env.MODEL ?? "claude-sonnet-5-5", // or another
-      max_tokens: 1_000,
+      max_tokens: 1e3, temperature: .5,
       system: `Now: ${{new Date().toISOString()}}\n${{opening("Acme")}} ` + RULES.trim(),
       messages,
     }} satisfies Params, {{ headers: {{ "x-api-key": "{KEY}" }} }});
@@ -219,6 +219,7 @@ def test_typescript_is_worked_out_without_running():
         {
             "model": "claude-sonnet-5-5",
             "max_tokens": 1000,
+            "temperature": 0.5,
             "system": "Now: {{current_time}}\nWork for Acme. ${x} {\"a\":[1]} Be 'kind'.\né🙂A",
             "messages": [
                 {"role": "user", "content": "{{order_id}}"},

@@ -278,3 +278,33 @@ def test_a_csv_log_with_unclear_dates_is_refused_and_not_taken_for_arrival_times
 def test_a_shortened_body_is_refused_for_that():
     with pytest.raises(UserError, match="in place of some of its content"):
         read('{"model": "gpt-5.5", "messages": [{"role": "user", "content": "Hi..."}, ...]}')
+
+
+def test_gemini_arguments_logged_as_json_become_its_body():
+    config = {"system_instruction": "Be brief.", "max_output_tokens": 5, "tools": None}
+    [request], _ = read(log([{"model": "gemini-3.8-flash", "contents": "Hi", "config": config}]))
+    assert request.model == "gemini-3.8-flash"
+    assert request.body == {
+        "contents": [{"parts": [{"text": "Hi"}], "role": "user"}],
+        "systemInstruction": {"parts": [{"text": "Be brief."}], "role": "user"},
+        "generationConfig": {"maxOutputTokens": 5},
+    }
+
+
+def test_langfuses_word_for_no_limit_is_not_sent():
+    record = {"type": "GENERATION", "model": "gpt-5.5", "input": [HELLO]}
+    [request], _ = read(log([record | {"modelParameters": {"max_tokens": "Infinity"}}]))
+    assert request.body == {"model": "gpt-5.5", "messages": [HELLO]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'event: message\ndata: {"result": {"tools": [{"name": "f", "inputSchema": {}}]}}\n\n',
+        '{"tools": [{"name": "f", "description": null, "input_schema": {}, "icons": null}]}',
+    ],
+    ids=["event stream", "python sdk"],
+)
+def test_mcp_tools_as_they_are_met(text):
+    [block] = import_source(text.encode(), "tools").content.blocks
+    assert json.loads(block.text) == [{"name": "f", "input_schema": {}}]
