@@ -14,7 +14,7 @@ from cachewright.app.layout.edits import (
     update_block,
 )
 from cachewright.app.layout.parts import conversation_of
-from cachewright.app.layout.variables import Changes, Rate, mentions
+from cachewright.app.layout.variables import Changes, Rate, Variable, mentions
 
 _LONGEST_LINE = 240  # a longer one is cut at its sentences
 _SENTENCE_END = re.compile(r"[.!?][\"”’)]* +|[。！？]")
@@ -55,18 +55,22 @@ def isolate_changes(layout: Layout, block_id: str) -> tuple[Layout, list[str]]:
     """
     block = layout.block(block_id)
     passages: list[tuple[int, int, Rate, str]] = []
-    for mention in mentions(block.text) if is_prose(block) and not block.rate else ():
+    mentioned = mentions(block.text) if is_prose(block) and not block.rate else ()
+    fixed = [m for m in mentioned if _is_long_and_fixed(layout.variable(m.name))]
+    for mention in mentioned:
         rate, name = layout.variable(mention.name).rate, mention.name
         if rate.changes is Changes.NEVER:
             continue
         start, end = passage_around(block.text, mention.start, mention.end)
+        start = max([start, *(m.end for m in fixed if m.end <= mention.start)])
+        end = min([end, *(m.start for m in fixed if m.start >= mention.end)])
         if passages and start < passages[-1][1]:
             start, _, other, name = passages.pop()
             rate = max(rate, other, key=lambda rate: rate.speed)
         passages.append((start, end, rate, name))
     edges = [0, *(edge for passage in passages for edge in passage[:2]), len(block.text)]
     stable = "".join(block.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
-    if not passages or len(stable) < _LITTLE_TEXT:
+    if not passages or (len(stable) < _LITTLE_TEXT and not fixed):
         return layout, [block_id]
 
     layout, lifted = update_block(layout, block_id, text=stable, link=None), []
@@ -84,6 +88,12 @@ def isolate_changes(layout: Layout, block_id: str) -> tuple[Layout, list[str]]:
         lifted.append(piece.id)
         layout = add_block(layout, piece, layout.index(block_id) + len(lifted))
     return layout, lifted
+
+
+def _is_long_and_fixed(variable: Variable) -> bool:
+    """Such as a handbook that imported code holds in a constant."""
+    long = any(len(sample) >= _LITTLE_TEXT for sample in variable.samples)
+    return long and variable.rate.changes is Changes.NEVER
 
 
 def can_move(layout: Layout, block: Block) -> bool:

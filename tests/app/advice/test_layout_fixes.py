@@ -331,3 +331,12 @@ def test_a_chinese_time_becomes_one_variable_that_follows_the_clock():
     layout = import_source(log(CLAUDE, calls), "log").candidates[0].layout
     assert layout.variable("current_time").samples == tuple(times)
     assert layout.variable("current_time").rate == Rate(Changes.CLOCK, seconds=1)
+
+
+@pytest.mark.parametrize("between", ["\n", " "])
+def test_stable_text_in_a_variable_is_split_from_a_time(between):
+    text = f"Now: {{{{now}}}}{between}{{{{rules}}}}"
+    now = Variable("now", Rate(Changes.REQUEST), ("10:00:01",))
+    variables = now, Variable("rules", Rate(), (MANUAL,))
+    layout = layout_of(Block("rules", "Rules", text=text, breakpoint=SHORT), variables=variables)
+    assert_cured(layout, "variable-in-prefix")
