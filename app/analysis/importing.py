@@ -91,7 +91,7 @@ def _of_parts(data: bytes, name: str, choices: Choices, refusal: NoRequests) -> 
         return _of_content(tools_content(tools), name)
     if not problems and (messages := _messages_in(values)):
         return import_source(orjson.dumps({"messages": messages}), name)
-    if _MEANT_AS_A_REQUEST.match(text) or rows_in(text):
+    if _MEANT_AS_A_REQUEST.match(text) or rows_in(text, name):
         raise refusal
     if arrivals := _arrivals_in(text, data, name):
         layout = replace(_empty(name), traffic=Traffic().with_arrivals(arrivals))

@@ -41,18 +41,16 @@ USUAL_MODELS = {
 CACHE_EXPIRY = frozenset({"ttl", "expireTime", "expire_time"})
 _BATCH_IDS = frozenset({"custom_id", "key", "recordId"})
 _LISTS = ("requests", "data")  # an Anthropic batch; a page of Langfuse's API
-_TIMES = (
+TIMES = (
     *("at", "timestamp", "startTime", "start_time", "created_at", "createdAt", "time"),
     *("ts", "@timestamp", "request_time"),
 )
 _REPLY_TIMES = ("created", "created_at", "createTime")
-_FIRST_TOKENS = ("first_token_at", "completionStartTime", "completion_start_time")
+FIRST_TOKENS = ("first_token_at", "completionStartTime", "completion_start_time")
 _USAGES = ("usage", "usageMetadata", "usage_metadata")
 _USERS = ("user", "user_id", "userId", "end_user", "safety_identifier", "session_id", "sessionId")
 _MODELS = ("model", "modelId", "model_id", "modelVersion")
-_ABOUT_THE_CALL = frozenset(
-    {*_TIMES, *_FIRST_TOKENS, *_USAGES, "response", "session_id", "user_id"}
-)
+_ABOUT_THE_CALL = frozenset({*TIMES, *FIRST_TOKENS, *_USAGES, "response", "session_id", "user_id"})
 # SDK arguments that say how to send a body. Keys travel in these.
 _TRANSPORT = frozenset(
     {"api_key", "apiKey", "api_base", "base_url", "headers", "extra_headers", "extra_query"}
@@ -112,7 +110,7 @@ def to_request(record: Any, line: int) -> Request | None:
         body = from_converse(body)
     elif are_gemini_arguments(body):
         body = from_gemini_arguments(body)
-    at = _time(record, _TIMES)
+    at = _time(record, TIMES)
     api = _named_api(record, url) or detect_api(body, model)
     if api is None:
         raise ValueError("It is not a request to an API that Cachewright knows.")
@@ -121,7 +119,7 @@ def to_request(record: Any, line: int) -> Request | None:
         model,
         body,
         parse_time(_text((response,), _REPLY_TIMES)) if at is None else at,
-        _time(record, _FIRST_TOKENS),
+        _time(record, FIRST_TOKENS),
         _object((record, response, response.get("body")), _USAGES),
         _object((record,), ("cache_object",)),
         _text((record, body, body.get("metadata")), _USERS),
@@ -152,7 +150,7 @@ def _body_in(record: Json) -> tuple[Json, Json]:
         raise ValueError("It holds no request: there is no messages, input or contents field.")
     # Some gateways take `usage` or `session_id` in a body, so alone they do not make a log line.
     counted = "token" in str(_object((record,), _USAGES)).lower()
-    logged = counted or not record.keys().isdisjoint((*_TIMES, "response"))
+    logged = counted or not record.keys().isdisjoint((*TIMES, "response"))
     return record, _without(record, _TRANSPORT | _ABOUT_THE_CALL if logged else _TRANSPORT)
 
 

@@ -82,7 +82,7 @@ def read_values(
         wide = head.startswith(_UTF_16)
         if not _is_json_lines(head.decode("utf-16", "replace").encode() if wide else head):
             text = decode(read_whole(stream, name, WHOLE_LIMIT), name)
-            yield from rows_in(text) or values_in(text, 1, problems, remarks)
+            yield from rows_in(text, name) or values_in(text, 1, problems, remarks)
             return
         parse = LineParser().parse
         for number, line in enumerate(_wide_lines(stream) if wide else _lines(stream), 1):

@@ -4,8 +4,10 @@ import csv
 import io
 import re
 
+from cachewright.app.core.date_column import Cell, read_dates
 from cachewright.app.core.request import Json
-from cachewright.app.importers.records import BODIES
+from cachewright.app.core.times import parse_time
+from cachewright.app.importers.records import BODIES, FIRST_TOKENS, TIMES
 from cachewright.app.wire.spelling import snake_case
 
 _HEADER = re.compile(r'(?<![^\r\n])"?[\w @.-]*+"?([,;\t])[\w @.",;\t-]*+(?=[\r\n])')
@@ -14,7 +16,7 @@ _MOST_ABOVE = 300  # characters: a title or a spreadsheet's `sep=` line may come
 _LONGEST_HEADER = 10_000
 
 
-def rows_in(text: str) -> list[tuple[int, Json]]:
+def rows_in(text: str, name: str) -> list[tuple[int, Json]]:
     """Each row with its first line. Empty unless the text is such a table."""
     rows_of_words = _HEADER.finditer(text, 0, _LONGEST_HEADER)
     headers = (h for h in rows_of_words if h.start() <= _MOST_ABOVE and _heads_a_log(h, text))
@@ -30,7 +32,20 @@ def rows_in(text: str) -> list[tuple[int, Json]]:
     starts = [1 + skipped, *(end + 1 + skipped for end, _ in ends)]
     (_, columns), *rows = [(n, row) for n, (_, row) in zip(starts, ends, strict=False) if any(row)]
     names = list(map(_field_name, columns))
-    return [(line, dict(zip(names, map(str.strip, row), strict=False))) for line, row in rows]
+    records = [(line, dict(zip(names, map(str.strip, row), strict=False))) for line, row in rows]
+    for column in {*TIMES, *FIRST_TOKENS}.intersection(names):
+        _settle_dates(records, column, name)
+    return records
+
+
+def _settle_dates(records: list[tuple[int, Json]], column: str, name: str) -> None:
+    """A spreadsheet respells a whole column. A few odd cells are left to be bad lines."""
+    dated = [(line, record) for line, record in records if record.get(column)]
+    odd = [(line, record) for line, record in dated if parse_time(record[column]) is None]
+    if 2 * len(odd) > len(dated):
+        times = read_dates([Cell(line, record[column]) for line, record in odd], name)
+        for (_, record), time in zip(odd, times, strict=True):
+            record[column] = time
 
 
 def _heads_a_log(header: re.Match[str], text: str) -> bool:

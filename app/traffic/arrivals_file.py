@@ -3,16 +3,14 @@
 import csv
 import io
 import re
-import warnings
 from collections import defaultdict
-from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from cachewright.app.core.date_column import Cell, bad_cell, read_dates
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import decode, read_bytes
-from cachewright.app.core.progress import report_progress
 from cachewright.app.layout.traffic import DAY, MOST_RECORDED_CALLS, Arrivals
 
 SIZE_LIMIT = 64 * 2**20
@@ -27,8 +25,6 @@ _EXPONENT = r"([eE](-\d\d?|\+?0?[0-5]))?"  # a larger one is a spreadsheet's, wi
 _WITH_POINT = re.compile(r"(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?" + _EXPONENT)
 _WITH_COMMA = re.compile(r"(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?" + _EXPONENT)
 _GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3})")
-_YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)\b")
-_DATE_AND_TIME = re.compile(r"\d.*\d.*[\sT,]\d\d?:\d\d")
 _SPREADSHEET_DAYS = (36_526, 73_051)  # the years 2000 to 2099, as a spreadsheet numbers its days
 _LATEST_SECONDS = 1e11  # past this, an epoch time is in milli-, micro- or nanoseconds
 _LONGEST_SPAN = 3_660 * DAY
@@ -39,11 +35,6 @@ class _Columns(NamedTuple):
     header: list[str]
     times: list[int]  # two where the date has a column of its own
     conversation: int | None
-
-
-class _Cell(NamedTuple):
-    line: int
-    text: str
 
 
 def read_arrivals_file(path: Path) -> Arrivals:
@@ -64,7 +55,7 @@ def read_arrivals(data: bytes, name: str) -> Arrivals:
         raise UserError(f"{name} is not a CSV file: {error}.") from error
     if len(cells) < 2:
         raise UserError(f"{name} has fewer than two calls, so it shows no gaps.")
-    times = _numbers(cells, name, columns) or _dates(cells, name)
+    times = _numbers(cells, name, columns) or read_dates(cells, name, gaps_only=True)
     if not 0 < max(times) - min(times) < _LONGEST_SPAN:
         raise UserError(f"The calls in {name} are all at one moment, or over ten years apart.")
     conversations: dict[str, list[float]] = defaultdict(list)
@@ -101,7 +92,7 @@ def _find_columns(text: str, name: str) -> tuple[_Columns, int]:
 
 def _read_cells(
     text: str, name: str, columns: _Columns, skipped: int
-) -> tuple[list[_Cell], list[str]]:
+) -> tuple[list[Cell], list[str]]:
     """Each call's time, and its conversation."""
     lines = islice(io.StringIO(text, newline=None), skipped, None)
     reader = csv.reader(lines, delimiter=columns.delimiter, skipinitialspace=True)
@@ -111,7 +102,7 @@ def _read_cells(
         first = columns.times[0]
         if not any(row) or _plain(row[first]) == columns.header[first]:
             continue
-        cell = _Cell(reader.line_num + skipped, " ".join(row[at] for at in columns.times))
+        cell = Cell(reader.line_num + skipped, " ".join(row[at] for at in columns.times))
         if any(row[len(columns.header) :]):
             raise UserError(f"{name}, line {cell.line}, has more cells than the header.")
         owner = str(cell.line) if columns.conversation is None else row[columns.conversation]
@@ -125,7 +116,7 @@ def _read_cells(
     return cells, owners
 
 
-def _numbers(cells: list[_Cell], name: str, columns: _Columns) -> list[float] | None:
+def _numbers(cells: list[Cell], name: str, columns: _Columns) -> list[float] | None:
     """Seconds, where the column holds numbers."""
     texts = [_GROUPING.sub("", cell.text) for cell in cells]
     if not any(style.fullmatch(text) for text in texts[:3] for style in (_WITH_POINT, _WITH_COMMA)):
@@ -135,12 +126,14 @@ def _numbers(cells: list[_Cell], name: str, columns: _Columns) -> list[float] | 
         for style in (_WITH_POINT, _WITH_COMMA)
     ]
     if max(unfit) < len(texts):
-        raise _bad(name, cells[max(unfit)], "is not a number like the others in its column")
+        raise bad_cell(name, cells[max(unfit)], "is not a number like the others in its column")
     doubtful = "," if columns.delimiter != ";" else ",."
     if min(unfit) == len(texts):
         for cell in cells:
             if any(mark in cell.text for mark in doubtful):
-                raise _bad(name, cell, "may hold thousands or decimals. Save it without separators")
+                raise bad_cell(
+                    name, cell, "may hold thousands or decimals. Save it without separators"
+                )
     marks = {",": ""} if unfit[0] == len(texts) else {".": "", ",": "."}
     table = str.maketrans(marks)
     numbers = [float(text.translate(table)) for text in texts]
@@ -151,46 +144,5 @@ def _numbers(cells: list[_Cell], name: str, columns: _Columns) -> list[float] | 
         return [number * DAY for number in numbers]
     units = (1e3, 1e6, 1e9) if heading.endswith(("ms", "milliseconds")) else (1, 1e3, 1e6, 1e9)
     if not (unit := next((u for u in units if max(numbers) < _LATEST_SECONDS * u), None)):
-        raise _bad(name, cells[numbers.index(max(numbers))], "is too large to be a time")
+        raise bad_cell(name, cells[numbers.index(max(numbers))], "is too large to be a time")
     return [number / unit for number in numbers]
-
-
-def _dates(cells: list[_Cell], name: str) -> list[float]:
-    day_first = _day_comes_first(cells, name)
-    times = []
-    for done, cell in enumerate(cells):
-        if done % 256 == 0:
-            report_progress(done / len(cells), "Reading arrival times")
-        if not _DATE_AND_TIME.search(cell.text):
-            raise _bad(name, cell, "is not a date with a time. Write it as 2027-01-31 14:05:09")
-        try:
-            moment = _date(cell.text, day_first=day_first)
-            times.append(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
-        except (ValueError, OverflowError, Warning) as error:
-            raise _bad(name, cell, "is not a time. Write it as 2027-01-31 14:05:09") from error
-    if len(set(times)) < len(times) and not any(time % 60 for time in times):
-        raise _bad(name, cells[0], "has no seconds, so the calls of a minute would seem parallel")
-    return times
-
-
-def _date(text: str, *, day_first: bool) -> datetime:
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        from dateutil import parser
-
-        with warnings.catch_warnings(action="error"):  # a zone that it does not know
-            return parser.parse(text, dayfirst=day_first and not text[:4].isdigit())
-
-
-def _day_comes_first(cells: list[_Cell], name: str) -> bool:
-    dates = {found.groups(): cell for cell in cells if (found := _YEAR_LAST.match(cell.text))}
-    day_first, month_first = (any(int(date[at]) > 12 for date in dates) for at in (0, 1))
-    if day_first == month_first and len(dates) > 1:  # within one day, either reading will do
-        cell = max(dates.items(), key=lambda item: item[0][0] != item[0][1])[1]
-        raise _bad(name, cell, "may be day or month first. Write dates as 2027-01-31")
-    return day_first
-
-
-def _bad(name: str, cell: _Cell, why: str) -> UserError:
-    return UserError(f"{name}, line {cell.line}: “{cell.text[:40]}” {why}.")

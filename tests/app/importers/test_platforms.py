@@ -260,10 +260,12 @@ def table(heading="timestamp,request", before="", time="2027-01-05 10:00:00", en
         (table(end="\r"), 2),
         (table("Timestamp,Request Body"), 2),
         (table("TIMESTAMP,REQUEST"), 2),
+        (table(time="5 Jan 2027 10:00:00"), 2),
+        (table(time="2027/01/05 10:00:00 AM"), 2),
         (table(before="sep=,\n"), 3),
         (table(before="Calls in January,\n\n", end="\r\n"), 4),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_csv_log_as_spreadsheets_save_it(text, line):
     [request], _ = read(text)
@@ -271,7 +273,7 @@ def test_a_csv_log_as_spreadsheets_save_it(text, line):
 
 
 def test_a_csv_log_with_unclear_dates_is_refused_and_not_taken_for_arrival_times():
-    with pytest.raises(UserError, match="Line 2: Its timestamp is neither"):
+    with pytest.raises(UserError, match=r"line 2: .* may be day or month first"):
         import_source(table(time="05/01/2027 10:00").encode(), "log.csv")
 
 
