@@ -132,11 +132,12 @@ def _tools_reordered(old: Prefix, new: Prefix) -> bool:
 
 
 def _passages_shuffled(old: str, new: str, changes: list[Change]) -> bool:
-    """As when retrieved passages are joined into one text, in no fixed order."""
+    """As when retrieved passages are joined in no fixed order, which loses no character."""
     moved = sum(change.end - change.start for change in changes)
     if len(old) != len(new) or moved < _DETAIL_CHARACTERS:
         return False
-    return sorted(old.splitlines()) == sorted(new.splitlines())
+    seen = set(new[changes[0].start : changes[0].start + _DETAIL_CHARACTERS])
+    return all(old.count(character) == new.count(character) for character in seen)
 
 
 def _moved_passage(was: Segment, new: Sequence[Segment], changes: list[Change]) -> int:

@@ -18,6 +18,7 @@ from cachewright.app.core.prefix import Segment
 from cachewright.app.core.request import Request, spell_path
 from cachewright.app.core.usage import Usage
 from cachewright.app.core.wording import percent
+from cachewright.app.importers.pasted import Remarks
 from cachewright.app.importers.problems import WHOLE_LIMIT, Problem
 from cachewright.app.importers.requests import read_requests
 from cachewright.app.importers.sources import Source, opened, read_whole
@@ -63,7 +64,9 @@ def _usage(request: Request) -> Usage | None:
     return read_usage(request.api, request.usage) if request.usage else None
 
 
-def check_log(source: Source, name: str, *, every_call: bool = False) -> Checked:
+def check_log(
+    source: Source, name: str, remarks: Remarks | None = None, *, every_call: bool = False
+) -> Checked:
     if isinstance(source, Path) and not source.is_file():  # a pipe cannot be read twice
         with opened(source, name) as stream:
             source = read_whole(stream, name, WHOLE_LIMIT)
@@ -72,7 +75,7 @@ def check_log(source: Source, name: str, *, every_call: bool = False) -> Checked
     large = isinstance(source, Path) and source.stat().st_size > LARGE_LOG
     while True:
         problems: list[Problem] = []
-        requests = read_requests(source, name, problems)
+        requests = read_requests(source, name, problems, remarks)
         if times is None:
             timed = _nearly_sorted(requests)
         else:

@@ -14,6 +14,7 @@ from cachewright.app.cli.targets import ModelsOption, with_models
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.request import Json
 from cachewright.app.core.wording import Dollars, money, percent, plural, printable, tokens
+from cachewright.app.importers.pasted import Remarks
 from cachewright.app.importers.problems import NoRequests
 from cachewright.app.layout.document import Layout
 
@@ -86,14 +87,17 @@ def _check(
     file: str, models: list[str] | None, old: Layout | None, *, gate: bool
 ) -> tuple[Checked, list[Invalidation] | None]:
     content, checked = read_source(file), None
-    name = name_of(file)
+    name, remarks = name_of(file), Remarks()
     if not isinstance(content, Layout) and not models:
         try:
-            checked = check_log(content, name, every_call=gate)  # a gate must not rest on a sample
+            # A gate must not rest on a sample.
+            checked = check_log(content, name, remarks, every_call=gate)
         except NoRequests:
             pass  # it may be a prompt or a list of tools; the importer says if it is not
         else:
-            if old is None:
+            if remarks.variables and checked.requests == 1:  # code that makes many requests
+                checked = None
+            elif old is None:
                 return checked, None
     # Only a layout needs the simulation, and a log should not wait for its libraries.
     from cachewright.app.analysis.check import check_layout, invalidations

@@ -38,6 +38,18 @@ def test_a_line_for_each_file_and_status_1_on_a_warning(run):
     assert (healthy["findings"], run("healthy.jsonl")[0]) == ([], 0)
 
 
+def test_code_is_checked_for_the_requests_that_it_would_make(run, tmp_path):
+    (tmp_path / "app.py").write_text(
+        f"RULES = {RULES!r}\n"
+        "system = [{'type': 'text', 'text': f'It is {datetime.now()}.\\n' + RULES,\n"
+        "           'cache_control': {'type': 'ephemeral'}}]\n"
+        "client.messages.create(model='claude-sonnet-5-5', max_tokens=9, system=system,\n"
+        "                       messages=[{'role': 'user', 'content': question}])\n"
+    )
+    status, (row,), _ = run("--json", "app.py")
+    assert (status, row["findings"][0]["code"]) == (1, "variable-in-prefix")
+
+
 def test_the_text_shows_both_values_and_the_fix(run):
     _, out, _ = run("faulty.jsonl")
     assert "warning variable-in-prefix" in out
