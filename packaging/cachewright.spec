@@ -11,8 +11,6 @@ HERE = Path(SPECPATH)
 sys.path.insert(0, SPECPATH)
 from notices import third_party_notices
 
-notices = Path(workpath, "THIRD-PARTY-LICENCES.txt")
-notices.write_text(third_party_notices(), encoding="utf-8")
 icon = str(HERE / "cachewright.png")  # PyInstaller converts it for Windows and macOS
 
 # Commands, pages and much of each SDK are imported by name, where PyInstaller cannot see it.
@@ -32,13 +30,15 @@ analysis = Analysis(
         for module in collect_submodules(package, lambda name: ".tests" not in name, "ignore")
     ],
     datas=[
-        (str(notices), "."),
         *(file for package in WITH_DATA for file in collect_data_files(package)),
         *copy_metadata("cachewright", recursive=True),
     ],
     excludes=["tkinter", "readline", "setuptools", *UNUSED_QT],
 )
 analysis.binaries = [each for each in analysis.binaries if not GTK.match(Path(each[0]).name)]
+notices = Path(workpath, "THIRD-PARTY-LICENCES.txt")
+notices.write_text(third_party_notices([each[1] for each in analysis.binaries]), encoding="utf-8")
+analysis.datas.append((notices.name, str(notices), "DATA"))
 program = EXE(
     PYZ(analysis.pure),
     analysis.scripts,

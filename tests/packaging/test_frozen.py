@@ -117,4 +117,5 @@ def test_it_opens_layouts_and_carries_its_licences(tmp_path, monkeypatch):
     assert "x-cachewright+yaml:*.cachewright.yaml" in (tmp_path / "mime/globs2").read_text()
     licences = (FOLDER / "THIRD-PARTY-LICENCES.txt").read_text()
     assert all(name in licences for name in ("LESSER GENERAL PUBLIC", "tiktoken", "Inter Project"))
+    assert "\nlibxkbcommon0\n" in licences
     assert not list(FOLDER.rglob("lib*gtk*"))
