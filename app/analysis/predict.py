@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cachewright.app.analysis.caveats import caveats, unknown_in_code
 from cachewright.app.analysis.engine import routes_of, shared_counter
 from cachewright.app.analysis.playing import Played, Player, in_order, in_time_order
+from cachewright.app.analysis.risks import Risks
 from cachewright.app.cache.mechanisms import Caches
 from cachewright.app.cache.outcome import Outcome
 from cachewright.app.catalog.cost import cost_of, uncached_cost
@@ -88,7 +89,7 @@ def predict_timed(
 ) -> Iterator[Prediction | Problem]:
     """From a cold cache. Calls are played in the order of their `stated` times, and answered in
     the order given, so only what is out of order is held."""
-    player = Player(counter or shared_counter())
+    player, risks = Player(counter or shared_counter()), Risks()
 
     def guessed() -> int:
         return counter.estimated_tokens if isinstance(counter, LogCounter) else 0
@@ -97,7 +98,7 @@ def predict_timed(
         before = guessed()
         if isinstance(played := player.play(request, at), Problem):
             return played
-        notes = list(caveats(request, played))
+        notes = [*caveats(request, played), *risks.of(request, played)]
         if remarks and remarks.is_code:
             notes += unknown_in_code(played.prefix, remarks)
         return _priced(played, tuple(notes), guessed() - before)

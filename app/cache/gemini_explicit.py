@@ -3,7 +3,7 @@
 from cachewright.app.cache.entries import Entries, Life, chain, whole_size
 from cachewright.app.cache.markers import explicit_markers
 from cachewright.app.cache.outcome import Effect, Miss, Outcome, PlacedBreakpoint, Refusal
-from cachewright.app.core.prefix import Content, Lifetime, Prefix, Section
+from cachewright.app.core.prefix import Content, Lifetime, Prefix
 
 
 class GeminiExplicitCache:
@@ -59,7 +59,8 @@ class GeminiExplicitCache:
             return None
         for index in range(end + 1, len(prefix.segments)):
             segment = prefix.segments[index]
-            if segment.section is not Section.MESSAGES and (
+            # By role, since what follows an object's own contents counts as messages.
+            if segment.role == "system" and (
                 segment.content is not Content.FRAMING or segment.path
             ):
                 message = "Gemini refuses system text or tools sent beside a cache object."

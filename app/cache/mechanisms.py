@@ -82,6 +82,6 @@ class Caches:
     ) -> Outcome:
         model = route.model  # a cache has one set of lifetimes, and those can differ by API
         place = route.mechanism, model.family, model.long_seconds, route.platform, route.base_url
-        if (cache := self._open.get(place)) is None:
-            cache = self._open[place] = open_cache(route, self._assumptions)
+        if (cache := self._open.get(key := (place, model.served_by))) is None:
+            cache = self._open[key] = open_cache(route, self._assumptions)
         return cache.call(prefix, at, readable_at)

@@ -1,14 +1,19 @@
 """OpenAI from GPT-5.6: entries are written at breakpoints, and looked for at known points."""
 
+from bisect import bisect_right
+from operator import attrgetter
+
 from cachewright.app.cache.entries import Entries, Life, chain, whole_size
 from cachewright.app.cache.markers import Marker, explicit_markers, misplaced, placed, writes
 from cachewright.app.cache.outcome import Miss, Outcome
-from cachewright.app.core.prefix import Content, Lifetime, Prefix
+from cachewright.app.core.prefix import Content, Lifetime, Prefix, Section
 
 MOST_WRITES = 4
 FIRST_LOOKUPS, LAST_LOOKUPS = 2, 50  # explicit breakpoints that the guide says are looked up
 LAST_LOOKUPS_IN_SDK = 80
 EARLIER_MESSAGES = 20
+_STORED_TURNS = (("previous_response_id",), ("conversation",))
+_SECTION = attrgetter("section")
 
 
 class OpenAIBreakpointCache:
@@ -18,6 +23,9 @@ class OpenAIBreakpointCache:
         self._entries = Entries()
         # The guide says unmarked instructions miss once the question changes. Recordings hit.
         self._unmarked = Entries()
+        # The tools and instructions that a written entry starts with. A call that goes on from
+        # stored turns reads that entry, of which its body shows no more than these.
+        self._heads = Entries()
 
     def call(self, prefix: Prefix, at: float, readable_at: float | None = None) -> Outcome:
         keys, sizes = chain(prefix)
@@ -28,7 +36,10 @@ class OpenAIBreakpointCache:
 
         opening, ends = _message_ends(prefix) if prefix.automatic else (-1, [])
         markers, written = self._markers(prefix, explicit, ends)
-        written = [marker for marker in written if sizes[marker.segment] >= self._minimum]
+        head, goes_on = _head(prefix) if ends else (-1, False)
+        stored = self._heads.get(keys[head]) if goes_on else None
+        minimum = 0 if stored and not stored.miss(at) else self._minimum
+        written = [marker for marker in written if sizes[marker.segment] >= minimum]
         long_end = max([m.segment for m in written if m.lifetime is Lifetime.LONG], default=-1)
         marked = [marker.segment for marker in explicit]
         lookups = {opening, *marked[:FIRST_LOOKUPS], *marked[-LAST_LOOKUPS:]}
@@ -53,7 +64,13 @@ class OpenAIBreakpointCache:
             if miss is None:
                 miss, missed = why, sizes[index]
 
+        if stored and not stored.miss(at) and (head > long_end or stored.life == long_life):
+            hit = max(hit, head)
+
         readable = readable_at or at
+        if written and head >= 0:
+            life = long_life if head <= long_end else self._lives[Lifetime.SHORT]
+            self._heads.keep(keys[head], life, at, readable)
         for index, _, _ in written:
             life = long_life if index <= long_end else self._lives[Lifetime.SHORT]
             if index > hit and (held := entries.get(keys[index])) and held.life < life:
@@ -68,7 +85,7 @@ class OpenAIBreakpointCache:
 
         read = sizes[hit] if hit >= 0 else 0
         long, short = writes(written, sizes, read)
-        shown = placed(markers, written, sizes, hit, self._minimum)
+        shown = placed(markers, written, sizes, hit, minimum)
         best = best if best > read else 0
         return Outcome(total, read, long, short, 1.0, best, 0.0, shown, miss, missed)
 
@@ -90,6 +107,16 @@ class OpenAIBreakpointCache:
 
 def _all_short(markers: list[Marker]) -> list[Marker]:
     return [Marker(marker.segment, Lifetime.SHORT, marker.automatic) for marker in markers]
+
+
+def _head(prefix: Prefix) -> tuple[int, bool]:
+    """Where the tools and `instructions` end, and whether stored turns follow them."""
+    segments = prefix.segments
+    after = bisect_right(segments, Section.TOOLS, key=_SECTION)
+    after += segments[after].path == ("instructions",)
+    after_framing = after + (after + 1 < len(segments) and not segments[after].path)
+    goes_on = 0 < after < len(segments) and segments[after_framing].path in _STORED_TURNS
+    return after - 1, goes_on
 
 
 def _message_ends(prefix: Prefix) -> tuple[int, list[int]]:

@@ -66,6 +66,7 @@ class Model:
     short_seconds: int | None = None
     long_seconds: int | None = None
     explicit_objects: bool = False  # Gemini cache objects are available
+    refuses_objects: bool = False  # they are known not to be
     entry_interval: int | None = None  # automatic entries sit at multiples of this
     reuse_needs_growth: int | None = None  # Gemini 4 rebills this tail unless as much is added
     context_window: int | None = None
@@ -77,6 +78,7 @@ class Model:
     automatic_caching: bool = True  # False where nothing is cached without a marker or an object
     served_by: str | None = None  # a rerouted id has the prices and cache rules of this model
     apis: tuple[Api, ...] = ()
+    copy: str = ""  # the snapshot, fine-tune or geography whose cache is not its family's
 
     def stale(self, today: date) -> tuple[str, ...]:
         """Which of "prices" and "rules" were last checked too long ago."""

@@ -28,6 +28,7 @@ from cachewright.app.core.target import CacheMode, Target
 _EPOCH = date(1970, 1, 1)
 # Cloud bodies leave the model to the URL. Their API still tells whose cache rules hold.
 _UNNAMED = {Api.MESSAGES: "claude-unnamed", Api.GENERATE_CONTENT: "gemini-unnamed"}
+_SMALLEST_OBJECT = 1_024  # the lowest minimum reported for a Gemini cache object
 _LAST_DAY = (date.max - _EPOCH).days
 
 
@@ -91,6 +92,9 @@ class Catalog:
         on = _EPOCH + timedelta(day) if day is not None and 0 < day < _LAST_DAY else None
         known_as = model_id or _UNNAMED.get(api, "")
         model = replace(self.model(known_as, on), id=model_id)
+        if mode is CacheMode.EXPLICIT and not (model.minimum or model.object_minimum):
+            # Only an accepted object has a name, so a cautious guess would refuse it wrongly.
+            model = replace(model, object_minimum=_SMALLEST_OBJECT)
         return settled_route(Target(model_id, api, mode), model, self._usual(known_as), api)
 
     def _resolve(self, model_id: str, endpoint: Endpoint | None, day: date) -> Model:

@@ -8,7 +8,12 @@ from cachewright.app.catalog.model import Mechanism, Model, Rates, Tokenizer
 from cachewright.app.catalog.own import OwnCatalog, OwnModel, PriceOverride
 from cachewright.app.catalog.pricing import completed, overridden, rates_from_rules
 from cachewright.app.catalog.rules import SELF_HOSTED, Facts, RuleBook, rule_book_for
-from cachewright.app.catalog.spelling import display_name, read_spelling
+from cachewright.app.catalog.spelling import (
+    display_name,
+    is_fine_tuned,
+    marks_of_copy,
+    read_spelling,
+)
 from cachewright.app.core.request import Api
 
 _SELLERS = {"bedrock": "aws", "vertex": "google", "azure": "azure", "openrouter": "openrouter"}
@@ -20,6 +25,7 @@ _SAME_NAME_IN_RULES = (
     "short_seconds",
     "long_seconds",
     "explicit_objects",
+    "refuses_objects",
     "entry_interval",
     "reuse_needs_growth",
     "shutdown",
@@ -34,9 +40,13 @@ def resolve(
 ) -> Model:
     entry = next((model for model in own.models if model.id == model_id), OwnModel("-"))
     known_as = entry.like or model_id
-    family = read_spelling(known_as).family
+    spelling = read_spelling(known_as)
+    family = spelling.family
     book = rule_book_for(family)
     facts = _facts(book, family, platform, day) if book else SELF_HOSTED
+    if is_fine_tuned(known_as):  # its reads are discounted, by an amount that is not listed
+        facts = facts | {"read_factor": None}
+    snapshots = [day for day in facts.get("other_snapshots", ()) if day in spelling.bare]
     listing = None
     if platform == "self_hosted":
         facts = SELF_HOSTED | {"tokenizer": facts["tokenizer"]}
@@ -71,6 +81,7 @@ def resolve(
         context_window=entry.context_window or facts.get("context_window") or window,
         rules_source=facts.get("source", ""),
         rules_checked=facts.get("checked"),
+        copy=" ".join([*snapshots, *marks_of_copy(known_as)]),
         **{name: facts[name] for name in _SAME_NAME_IN_RULES if name in facts},
     )
 
@@ -113,7 +124,8 @@ def _listing(
     if book is None:
         return None
     spelling = read_spelling(model_id)
-    for name in (spelling.bare, spelling.family):
+    tuned = is_fine_tuned(model_id)  # dearer than the model it was made from
+    for name in (model_id.rpartition("/")[2],) if tuned else (spelling.bare, spelling.family):
         if listing := prices.find(book.provider, name, day):
             if seller is None:
                 return listing

@@ -11,6 +11,7 @@ _PLATFORM_SIGNS = (
     ("openrouter", re.compile(r"^~?(anthropic|openai|google)/")),
 )
 _VENDOR = re.compile(r"^([a-z-]+\.)?(anthropic|openai)\.|^ft:|^(anthropic|openai|google-\w+):")
+_COPY = re.compile(r"(?<![a-z-])[a-z-]+(?=\.(?:anthropic|openai)\.)|\bft:.*")
 _DATE = re.compile(r"-(\d{8}|\d{4}-\d\d-\d\d)$")
 _CLAUDE_NUMBER_FIRST = re.compile(r"^claude-(\d(?:-\d)?)-([a-z]+)")
 _VERSION = re.compile(r"-(\d{1,2})(?:[.-](\d)(?!\d))?(?=$|-|o)")
@@ -37,6 +38,15 @@ def read_spelling(model_id: str) -> Spelling:
         family = re.sub(r"-latest$|-\d{4}$", "", family).replace("gpt-35", "gpt-3.5")
         family = re.sub(r"^gpt-(\d)-(\d)(?=-|$)", r"gpt-\1.\2", family)
     return Spelling(bare, family, platform)
+
+
+def is_fine_tuned(model_id: str) -> bool:
+    return model_id.rpartition("/")[2].startswith("ft:")
+
+
+def marks_of_copy(model_id: str) -> list[str]:
+    """A Bedrock geography or a fine-tune, each of which has a cache of its own."""
+    return _COPY.findall(model_id.lower())
 
 
 def version_of(family: str) -> float | None:

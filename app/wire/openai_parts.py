@@ -33,6 +33,8 @@ _ROLES = {"developer": "system", "function": "tool"}
 class OpenAIReader:
     def __init__(self, body: Json, model: Model) -> None:
         caching = object_at(body, "prompt_cache_options")
+        if caching.get("mode") not in (None, "implicit", "explicit"):
+            raise misshapen(("prompt_cache_options", "mode"), "“implicit” or “explicit”")
         self.for_claude = model.mechanism is Mechanism.ANTHROPIC  # through a gateway
         self.lifetime = lifetime_of(caching.get("ttl"), ("prompt_cache_options",), "30m", "12h")
         self.prompt = Prompt(options=_options(body))
@@ -133,7 +135,7 @@ def _part(part: Json, path: BodyPath) -> Piece:
             return Piece(Content.TEXT, path, text, other_fields(part, _TEXT))
         case "refusal":
             return Piece(Content.TEXT, path, text_at(part, "refusal", path))
-        case "image_url" | "input_image":
+        case "image_url" | "input_image" | "computer_screenshot":
             image = part.get("image_url")
             if isinstance(image, dict):
                 return _file("image", image, "url", path)

@@ -1,5 +1,6 @@
 """What a body says, in no API's spelling, before a model's framing and tokenizer are applied."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from cachewright.app.core.request import BodyPath, Json
 from cachewright.app.wire.shapes import json_text, misshapen, object_at
 
 MARKER_FIELDS = frozenset({"cache_control", "prompt_cache_breakpoint"})
+_ENCODED = re.compile(r'"(?:data:[^",]*,)?[A-Za-z0-9+/=_-]{256,}"')  # a file, or encrypted text
 
 
 class Declaration(NamedTuple):
@@ -83,8 +85,13 @@ def unmarked_json(part: Json) -> str:
 
 def opaque_piece(part: Json, path: BodyPath) -> Piece:
     kind = part.get("type") or next(iter(part), "empty")
+    whole = unmarked_json(part)
+    text, encoded = _ENCODED.subn('""', whole)
+    if encoded:
+        why = f"the encoded data in a “{kind}” part"
+        return Piece(Content.OPAQUE, path, text, whole, uncountable=why)
     why = f"the exact size of a “{kind}” part (counted as its JSON)"
-    return Piece(Content.OPAQUE, path, unmarked_json(part), uncountable=why)
+    return Piece(Content.OPAQUE, path, text, uncountable=why)
 
 
 def tool_piece(tool: Json, path: BodyPath, declaration: Declaration | None) -> Piece:

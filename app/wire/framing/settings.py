@@ -47,7 +47,7 @@ _DEFAULTS: Json = {
 def settings_of(
     options: Json, has_images: bool, model: Model, framing: Framing
 ) -> tuple[Setting, ...]:
-    settings = [Setting("model", model.family, Section.TOOLS)]
+    settings = [Setting("model", f"{model.family} {model.copy}".rstrip(), Section.TOOLS)]
     for name, section in _INVALIDATES.get(model.provider, {}).items():
         value: Any = has_images if name == "images" else options.get(name)
         default = _DEFAULTS.get(name)

@@ -50,6 +50,8 @@ def read_prompt(request: Request, model: Model) -> Prompt:
         writes_off = str(_object(body, "cacheControl", path).get("mode")).lower() == "off"
         prompt.automatic = None if writes_off else Lifetime.SHORT
     else:
+        if model.refuses_objects:
+            prompt.refused = f"{model.name} takes no cache objects, so cachedContent is refused."
         if request.cache_object is None:
             prompt.missing.append("the contents of the named cache")
         else:

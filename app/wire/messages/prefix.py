@@ -1,9 +1,10 @@
 """Reads an Anthropic Messages body."""
 
-from itertools import islice
+from dataclasses import replace
+from itertools import dropwhile, islice
 
 from cachewright.app.catalog.model import Model
-from cachewright.app.core.prefix import Content
+from cachewright.app.core.prefix import Content, Section
 from cachewright.app.core.request import BodyPath, Json, Request, spell_path
 from cachewright.app.wire.pieces import (
     MARKER_FIELDS,
@@ -37,6 +38,7 @@ _TEXT = MARKER_FIELDS | {"type", "text"}
 _CALL = MARKER_FIELDS | {"type", "name", "input", "caller"}
 _RESULT = MARKER_FIELDS | {"type", "content", "is_error"}
 _SOURCED = MARKER_FIELDS | {"type", "source", "citations"}
+_SEARCH_RESULT = MARKER_FIELDS | {"type", "content", "citations"}
 _WEB_TOOLS = ("web_search", "web_fetch")
 
 
@@ -68,10 +70,19 @@ def read_prompt(request: Request, model: Model) -> Prompt:
                 continue  # still sent, but no longer shown or billed
             for piece in pieces:
                 piece.markable = False
+        if "compaction" in prompt.options:
+            pieces = _from_compaction(prompt, pieces)
         prompt.add(role, pieces, hidden)
     if body.get("mcp_servers"):
         prompt.missing.append("the tools of MCP servers")
     return prompt
+
+
+def _from_compaction(prompt: Prompt, pieces: list[Piece]) -> list[Piece]:
+    """Claude ignores the conversation before a summary, whether or not it is still sent."""
+    summary = prompt.options.pop("compaction")
+    prompt.messages[:] = [each for each in prompt.messages if each.section is not Section.MESSAGES]
+    return list(dropwhile(lambda piece: piece is not summary, pieces))
 
 
 def _against_prewarming(request: Request, options: Json) -> str | None:
@@ -159,25 +170,49 @@ def _block(prompt: Prompt, block: Json, path: BodyPath) -> list[Piece]:
             return [thinking_piece(path, text_at(block, "thinking", path), unmarked_json(block))]
         case "tool_reference" if tool := prompt.deferred.get(text_at(block, "tool_name", path)):
             return [Piece(Content.OPAQUE, path, tool.text, source=tool.source)]
+        case "tool_search_tool_result":
+            found = items_at(object_at(block, "content", path), "tool_references", path)
+            names = [text_at(as_object(item, at), "tool_name", at) for item, at in found]
+            return [opaque_piece(block, path), *_loaded(prompt, names, path)]
+        case "tool_addition":
+            name = text_at(object_at(block, "tool", path), "name", (*path, "tool"))
+            return [opaque_piece(block, path), *_loaded(prompt, [name], path)]
+        case "compaction" if block.get("content") and path[0] == "messages":  # null: it failed
+            summary = prompt.options["compaction"] = opaque_piece(block, path)
+            return [summary]
         case "image" | "document" | "search_result":
             if object_at(block, "citations", path).get("enabled"):
                 prompt.options["citations"] = True
-            return [_sourced(prompt, block, path)]
+            return _sourced(prompt, block, path)
     return [opaque_piece(block, path)]
 
 
-def _sourced(prompt: Prompt, block: Json, path: BodyPath) -> Piece:
-    hidden = other_fields(block, _SOURCED)
+def _loaded(prompt: Prompt, names: list[str], path: BodyPath) -> list[Piece]:
+    """The definitions of deferred tools, which are billed from where they are named."""
+    tools = [prompt.deferred[name] for name in names if name in prompt.deferred]
+    return [Piece(Content.OPAQUE, path, t.text, source=t.source, continues=True) for t in tools]
+
+
+def _sourced(prompt: Prompt, block: Json, path: BodyPath) -> list[Piece]:
     if block["type"] == "search_result":
-        source, place, hidden = block, path, unmarked_json(block)
+        source, place, hidden = block, path, other_fields(block, _SEARCH_RESULT)
     else:
         source, place = object_at(block, "source", path), (*path, "source")
+        hidden = other_fields(block, _SOURCED)
     match source.get("type"):
         case "text":
-            return Piece(Content.DOCUMENT, path, text_at(source, "data", place), hidden)
+            return [Piece(Content.DOCUMENT, path, text_at(source, "data", place), hidden)]
         case "content" | "search_result":
-            text = "\n".join(part.text for part in _blocks(prompt, source, "content", place))
-            return Piece(Content.DOCUMENT, path, text, hidden)
+            return _document(_blocks(prompt, source, "content", place), path, hidden)
         case "base64":
-            return media_piece(block["type"], path, Media(text_at(source, "data", place)), hidden)
-    return media_piece(block["type"], path, Media(""), hidden + json_text(source))
+            media = Media(text_at(source, "data", place))
+            return [media_piece(block["type"], path, media, hidden)]
+    return [media_piece(block["type"], path, Media(""), hidden + json_text(source))]
+
+
+def _document(parts: list[Piece], path: BodyPath, hidden: str) -> list[Piece]:
+    """Its text is one piece, which any marker within it ends. Its images follow."""
+    texts = [part for part in parts if part.content is Content.TEXT]
+    marker = next((part.marker for part in reversed(texts) if part.marker), None)
+    whole = Piece(Content.DOCUMENT, path, "\n".join(p.text for p in texts), hidden, marker=marker)
+    return [whole, *(replace(p, continues=True) for p in parts if p.content is not Content.TEXT)]

@@ -70,7 +70,7 @@ def _add_item(reader: OpenAIReader, item: Json, path: BodyPath, called: dict[str
             tool = called[text_at(item, "call_id", path)] = text_at(item, "name", path)
             arguments = item.get("arguments", item.get("input"))
             pieces = [call_piece(path, tool, arguments, other_fields(item, _CALL))]
-        case "function_call_output" | "custom_tool_call_output":
+        case "function_call_output" | "custom_tool_call_output" | "computer_call_output":
             role, name = "tool", called.get(text_at(item, "call_id", path), "")
             parts = reader.parts(item, "output", path)
             pieces = as_result(parts, path, other_fields(item, _RESULT))
