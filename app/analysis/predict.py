@@ -88,7 +88,7 @@ def predict_timed(
     remarks: Remarks | None = None,
 ) -> Iterator[Prediction | Problem]:
     """From a cold cache. Calls are played in the order of their `stated` times, and answered in
-    the order given, so only what is out of order is held."""
+    the order given, so only what is out of order is held. Notes are made only with `remarks`."""
     player, risks = Player(counter or shared_counter()), Risks()
 
     def guessed() -> int:
@@ -98,9 +98,11 @@ def predict_timed(
         before = guessed()
         if isinstance(played := player.play(request, at), Problem):
             return played
-        notes = [*caveats(request, played), *risks.of(request, played)]
-        if remarks and remarks.is_code:
-            notes += unknown_in_code(played.prefix, remarks)
+        notes = []
+        if remarks is not None:
+            notes = [*caveats(request, played), *risks.of(request, played)]
+            if remarks.is_code:
+                notes += unknown_in_code(played.prefix, remarks)
         return _priced(played, tuple(notes), guessed() - before)
 
     timed = in_time_order(requests, stated)

@@ -40,7 +40,8 @@ class Risks:
                 yield "Only Responses offers 12 hours, so 30 minutes are predicted."
         elif outcome.created and outcome.miss is Miss.EXPIRED:
             yield "Its cache object has expired, and is taken to be created again."
-        if request.at is not None and self._read_too_soon(request, played):
+        racing = self._just_written or outcome.write_short or outcome.write_long
+        if racing and request.at is not None and self._read_too_soon(request, played):
             yield (
                 "It reads what a call wrote a moment before, and misses if that reply had not "
                 "started. A first_token_at in the log settles it."

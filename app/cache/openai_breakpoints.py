@@ -34,9 +34,10 @@ class OpenAIBreakpointCache:
         if refusal := misplaced(prefix, explicit):
             return Outcome(total, refusal=refusal)
 
-        opening, ends = _message_ends(prefix) if prefix.automatic else (-1, [])
+        tools = bisect_right(prefix.segments, Section.TOOLS, key=_SECTION)
+        opening, ends = _message_ends(prefix, tools) if prefix.automatic else (-1, [])
         markers, written = self._markers(prefix, explicit, ends)
-        head, goes_on = _head(prefix) if ends else (-1, False)
+        head, goes_on = _head(prefix, tools) if ends else (-1, False)
         stored = self._heads.get(keys[head]) if goes_on else None
         minimum = 0 if stored and not stored.miss(at) else self._minimum
         written = [marker for marker in written if sizes[marker.segment] >= minimum]
@@ -109,21 +110,20 @@ def _all_short(markers: list[Marker]) -> list[Marker]:
     return [Marker(marker.segment, Lifetime.SHORT, marker.automatic) for marker in markers]
 
 
-def _head(prefix: Prefix) -> tuple[int, bool]:
+def _head(prefix: Prefix, tools: int) -> tuple[int, bool]:
     """Where the tools and `instructions` end, and whether stored turns follow them."""
     segments = prefix.segments
-    after = bisect_right(segments, Section.TOOLS, key=_SECTION)
-    after += segments[after].path == ("instructions",)
+    after = tools + (segments[tools].path == ("instructions",))
     after_framing = after + (after + 1 < len(segments) and not segments[after].path)
     goes_on = 0 < after < len(segments) and segments[after_framing].path in _STORED_TURNS
     return after - 1, goes_on
 
 
-def _message_ends(prefix: Prefix) -> tuple[int, list[int]]:
+def _message_ends(prefix: Prefix, tools: int) -> tuple[int, list[int]]:
     """The end of the opening developer messages, and every place for the implicit breakpoint."""
     opening, in_opening, after_result = -1, True, False
     ends: list[int] = []
-    for index, segment in enumerate(prefix.segments):
+    for index, segment in enumerate(prefix.segments[tools:], tools):
         if segment.content is Content.TOOL or segment.content is Content.FRAMING:
             continue
         role = segment.role

@@ -50,9 +50,9 @@ def settings_of(
     settings = [Setting("model", f"{model.family} {model.copy}".rstrip(), Section.TOOLS)]
     for name, section in _INVALIDATES.get(model.provider, {}).items():
         value: Any = has_images if name == "images" else options.get(name)
-        default = _DEFAULTS.get(name)
-        if value in (None, "", {}):
+        if not value and value is not False:
             continue
+        default = _DEFAULTS.get(name)
         if name == "effort":
             default = framing.default_effort
         elif name == "thinking":  # how thinking is displayed changes only the reply
