@@ -9,7 +9,7 @@ from typing import Any
 
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.files import decode, too_large
-from cachewright.app.core.request import Api, Request
+from cachewright.app.core.request import Api, Json, Request
 from cachewright.app.importers.pasted import Remarks, values_in
 from cachewright.app.importers.problems import WHOLE_LIMIT, NoRequests, Problem
 from cachewright.app.importers.records import CACHE_EXPIRY, records_in, to_request
@@ -33,16 +33,17 @@ def read_requests(
 def _with_cache_objects(requests: Iterator[Request]) -> Iterator[Request]:
     """A body that creates a Gemini cache is no call, if the next request names a new cache."""
     creation: Request | None = None
-    named: dict[str, Request] = {}
+    named: dict[str, tuple[Json, str]] = {}  # the body that made each, and its model
     for request in requests:
         gemini = request.api is Api.GENERATE_CONTENT
-        name = gemini and not request.cache_object and field(request.body, "cachedContent")
-        if isinstance(name, str):
-            if creation and name not in named:
-                named[name], creation = creation, None
-            if made := named.get(name):
-                request.cache_object = made.body
-                request.model = request.model or made.model.removeprefix("models/")
+        if gemini and isinstance(name := field(request.body, "cachedContent"), str):
+            if request.cache_object:
+                named[name] = request.cache_object, request.model
+            elif creation and name not in named:
+                named[name], creation = (creation.body, creation.model), None
+            if name in named:
+                request.cache_object, model = named[name]
+                request.model = request.model or model.removeprefix("models/")
         if creation:
             yield creation
         creation = request if gemini and not CACHE_EXPIRY.isdisjoint(request.body) else None

@@ -249,6 +249,14 @@ def test_an_http_message_and_line_breaks_typed_into_strings():
     assert (request.body["input"], problems) == ("One\ntwo", [])
 
 
+def test_a_cache_object_given_once_holds_for_each_line_that_names_it():
+    made = {"contents": [{"parts": [{"text": "Book"}]}], "ttl": "60s"}
+    uses = [{"request": {"contents": "Hi", "cachedContent": name}} for name in "aab"]
+    uses[0]["cache_object"] = made
+    requests, _ = read("\n".join(map(json.dumps, uses)))
+    assert [request.cache_object for request in requests] == [made, made, None]
+
+
 def table(heading="timestamp,request", before="", time="2027-01-05 10:00:00", end="\n"):
     cell = json.dumps(body()).replace('"', '""')
     return f'{before}{heading}\n{time}," {cell} "\n'.replace("\n", end)
