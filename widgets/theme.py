@@ -65,7 +65,9 @@ def colors() -> Colors:
     return _current or LIGHT
 
 
+@cache
 def font(pixels: int = 13, *, bold: bool = False) -> QFont:
+    """Shared, so copy it before changing it."""
     result = QFont("Inter")
     result.setPixelSize(pixels)
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)

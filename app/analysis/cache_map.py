@@ -24,7 +24,7 @@ from cachewright.app.core.target import CacheMode, Target
 from cachewright.app.layout.document import Layout
 from cachewright.app.layout.parts import conversation_of, designed_moment
 from cachewright.app.layout.values import TURN_GAP_SECONDS, Moment, identity
-from cachewright.app.layout.variables import Changes
+from cachewright.app.layout.variables import Changes, Rate
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.wire.compile import compile_prefix, prefix_of
 from cachewright.app.wire.render import Rendered, render
@@ -137,11 +137,17 @@ def _row(
 
 def _fast_clocks(layout: Layout, read: set[str | None]) -> Iterator[str]:
     """The two calls fall within one tick, which much real traffic will not."""
+    fast = [variable for variable in layout.variables if _is_fast(variable.rate)]
     for block in (block for block in layout.blocks if block.id in read):
-        rates = {f"{{{{{name}}}}}": layout.variable(name).rate for name in block.variable_names}
-        for what, rate in (rates | {f"“{block.name}”": block.rate}).items():
-            if rate and rate.changes is Changes.CLOCK and rate.seconds < _HOUR:
-                yield f"{what} {rate.clause}, and the call after that reads less"
+        rates = {f"{{{{{v.name}}}}}": v.rate for v in fast if v.name in block.variable_names}
+        if block.rate and _is_fast(block.rate):
+            rates[f"“{block.name}”"] = block.rate
+        for what, rate in rates.items():
+            yield f"{what} {rate.clause}, and the call after that reads less"
+
+
+def _is_fast(rate: Rate) -> bool:
+    return rate.changes is Changes.CLOCK and rate.seconds < _HOUR
 
 
 @lru_cache(maxsize=32)

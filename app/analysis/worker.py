@@ -10,7 +10,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from ctypes import c_bool
+from ctypes import CDLL, c_bool
 from importlib import import_module
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -20,6 +20,7 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.progress import Cancelled, Listener, listening
 
 _PROGRESS_SECONDS = 0.1
+_LONG_JOB_SECONDS = 0.2
 _NICENESS = 10  # the window comes first when cores are few
 _SPAWN = multiprocessing.get_context("spawn")
 
@@ -35,6 +36,7 @@ class JobCrashed(Exception):
 def _serve(connection: Connection, cancelled: c_bool, preload: str | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's spare threads would only spin
+    gc.set_threshold(50_000)  # jobs make many objects and few cycles
     if preload:
         gc.disable()
         import_module(preload)
@@ -52,7 +54,7 @@ def _serve(connection: Connection, cancelled: c_bool, preload: str | None) -> No
 
     with suppress(EOFError, OSError), listening(listen):  # until the window goes away
         while request := connection.recv_bytes():
-            told = time.monotonic()
+            told = started = time.monotonic()
             try:
                 function, arguments = pickle.loads(request)
                 reply = pickle.dumps(("result", function(*arguments)))
@@ -63,6 +65,14 @@ def _serve(connection: Connection, cancelled: c_bool, preload: str | None) -> No
             except Exception:
                 reply = pickle.dumps(("error", JobCrashed(traceback.format_exc())))
             connection.send_bytes(reply)
+            if time.monotonic() - started > _LONG_JOB_SECONDS:
+                _return_freed_memory()
+
+
+def _return_freed_memory() -> None:
+    """glibc would keep what loading a vocabulary or a log needed for a moment."""
+    if sys.platform == "linux" and (trim := getattr(CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class Worker:

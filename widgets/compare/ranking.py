@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QStyle,
     QStyledItemDelegate,
@@ -164,7 +172,7 @@ class _Painter(QStyledItemDelegate):
             painter.setPen(palette.muted)
             painter.drawText(box, _Align.AlignVCenter, str(table.rows[index.row()].rank or ""))
             box, side = box.adjusted(_RANK_WIDTH, 0, 0, 0), _Align.AlignLeft
-        figure = font(13, bold=index.column() < 2)
+        figure = QFont(font(13, bold=index.column() < 2))
         figure.setUnderline(bool(pointed))
         for words, face, color, edge in (
             (text, figure, palette.accent if pointed else palette.text, _Align.AlignTop),

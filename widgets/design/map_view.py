@@ -56,12 +56,14 @@ class MapView(QWidget):
         return next((r for r in rows if r.target_id == self._current), rows[0] if rows else None)
 
     def show_map(self, shown: CacheMap) -> None:
-        self.map = shown
+        before, self.map = self.map, shown
         self.setMinimumHeight(self._top + ROW_HEIGHT * len(shown.rows))
         if not any(row.edited for row in shown.rows):
             self.setAccessibleDescription("\n".join(map(map_words.row_story, shown.rows)))
         if self._bars_stay():
             track = self.track(0).toRect().adjusted(-8, -self.height(), 10, self.height())
+            if list(map(_price_words, before.rows)) == list(map(_price_words, shown.rows)):
+                track.setRight(self.width())
             self.update(QRegion(self.rect()) - QRegion(track))
         else:
             self._drawn = shown
@@ -144,19 +146,24 @@ class MapView(QWidget):
             track = self.track(index)
             band = QRect(0, int(track.top()) - 13, self.width(), ROW_HEIGHT)
             if region is None or region.intersects(band):
-                self._paint_figures(painter, row, track)
+                self._paint_name(painter, row, track)
+            if region is None or region.intersects(band.adjusted(int(track.left()), 0, 0, 0)):
+                self._paint_price(painter, row, track)
             bar = track.toRect().adjusted(-4, -13, 10, 17)
             if row.spans and (region is None or region.intersects(bar)):
                 paint_bar(painter, track, row, self._scale(), self.map.names, self.selected)
                 self._paint_captions(painter, row, track)
 
-    def _paint_figures(self, painter: QPainter, row: Row, track: QRectF) -> None:
+    def _paint_name(self, painter: QPainter, row: Row, track: QRectF) -> None:
         theme = colors()
         name = QRectF(self._margin, track.top() - 4, _NAME_WIDTH - 10, 18)
         focused = row.target_id == self._current or (self.hasFocus() and row is self.current_row)
         ink = theme.accent if focused else theme.text
         _two_lines(painter, name, (row.label, ink), (map_words.total(row), theme.muted), False)
-        price = QRectF(self.width() - self._margin - _COST_WIDTH, name.top(), _COST_WIDTH, 18)
+
+    def _paint_price(self, painter: QPainter, row: Row, track: QRectF) -> None:
+        theme = colors()
+        price = QRectF(self.width() - self._margin - _COST_WIDTH, track.top() - 4, _COST_WIDTH, 18)
         if not row.spans:
             painter.setFont(font(12))
             message = row.problem or "Nothing is sent yet. Add a block and type in it."
@@ -253,6 +260,10 @@ def _tone(gain: float | None, least: float) -> str:
     if gain is None or abs(gain) < least:
         return colors().muted
     return colors().good if gain > 0 else colors().danger
+
+
+def _price_words(row: Row) -> tuple[object, ...]:
+    return map_words.cost(row), row.verdict, map_words.against_baseline(row)
 
 
 def _two_lines(

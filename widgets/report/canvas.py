@@ -22,7 +22,7 @@ def phase(progress: float, start: float, end: float) -> float:
 
 def face(size: int, *, bold: bool = False) -> QFont:
     """Without contextual forms of brackets and signs, which a PDF cannot turn back into text."""
-    result = font(size, bold=bold)
+    result = QFont(font(size, bold=bold))
     result.setFeature(QFont.Tag("calt"), 0)
     return result
 
