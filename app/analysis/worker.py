@@ -16,6 +16,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from cachewright.app.core.collector import collection_paused
 from cachewright.app.core.errors import UserError
 from cachewright.app.core.progress import Cancelled, Listener, listening
 
@@ -55,18 +56,22 @@ def _serve(connection: Connection, cancelled: c_bool, preload: str | None) -> No
     with suppress(EOFError, OSError), listening(listen):  # until the window goes away
         while request := connection.recv_bytes():
             told = started = time.monotonic()
-            try:
-                function, arguments = pickle.loads(request)
-                reply = pickle.dumps(("result", function(*arguments)))
-            except Cancelled:
-                reply = pickle.dumps(("error", Cancelled()))
-            except UserError as error:
-                reply = pickle.dumps(("error", UserError(str(error))))
-            except Exception:
-                reply = pickle.dumps(("error", JobCrashed(traceback.format_exc())))
-            connection.send_bytes(reply)
+            with collection_paused():  # until the reply has gone
+                connection.send_bytes(_reply_to(request))
             if time.monotonic() - started > _LONG_JOB_SECONDS:
                 _return_freed_memory()
+
+
+def _reply_to(request: bytes) -> bytes:
+    try:
+        function, arguments = pickle.loads(request)
+        return pickle.dumps(("result", function(*arguments)))
+    except Cancelled:
+        return pickle.dumps(("error", Cancelled()))
+    except UserError as error:
+        return pickle.dumps(("error", UserError(str(error))))
+    except Exception:
+        return pickle.dumps(("error", JobCrashed(traceback.format_exc())))
 
 
 def _return_freed_memory() -> None:

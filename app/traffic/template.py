@@ -68,6 +68,7 @@ class MarkableTemplate:
         self._everywhere = self._marking(block.id for block in layout.blocks)
         self._alone = cache(lambda block_id: self._marking([block_id]))
         self._places = cache(self._find_places)
+        self._unmarked = cache(self._without_markers)
 
     def marked(self, breakpoints: Mapping[str, Lifetime]) -> Template:
         """With breakpoints after these blocks alone."""
@@ -76,13 +77,15 @@ class MarkableTemplate:
         def shape(turn: int) -> Shape:
             prefix, slots = self._everywhere.shape(turn)
             marks = {at: lifetime for block, lifetime in chosen for at in self._places(block, turn)}
-            segments = tuple(
-                s._replace(marker=marks.get(at)) if s.marker or at in marks else s
-                for at, s in enumerate(prefix.segments, -len(prefix.segments))
-            )
-            return Shape(replace(prefix, segments=segments), slots)
+            segments = list(self._unmarked(turn))
+            for at, lifetime in marks.items():
+                segments[at] = segments[at]._replace(marker=lifetime)
+            return Shape(replace(prefix, segments=tuple(segments)), slots)
 
         return Template(self._layout, self._route, shape)
+
+    def _without_markers(self, turn: int) -> list[Segment]:
+        return [s._replace(marker=None) for s in self._everywhere.shape(turn).prefix.segments]
 
     def _find_places(self, block_id: str, turn: int) -> list[int]:
         """The segments that this block's breakpoint marks, counted from the end."""
