@@ -1,7 +1,9 @@
 """Charts in the theme's look. This is slow to import: see analysis/loading.py."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape
+from math import nan
 from typing import NamedTuple
 
 import pyqtgraph as pg
@@ -92,22 +94,32 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         item = pg.TextItem(text, color, anchor=anchor)
         item.setFont(font(12))
         item.setPos(x, y)
+        item.setZValue(1)  # above the bars, whichever was added first
         self.addItem(item, ignoreBounds=True)
 
     def bars(self, bars: Sequence[Bar]) -> None:
         """Lying down, the first on top."""
         height = min(0.62, _THICKEST_BAR * len(bars) / self.height())
         ends = [max(sum(part.amount for part in bar.slices), bar.mark or 0) for bar in bars]
+        # One item for each color and one for all marks, since adding an item is slow.
+        boxes: dict[str, list[tuple[float, float, float, float]]] = defaultdict(list)
+        xs: list[float] = []
+        ys: list[float] = []
         for at, bar in enumerate(bars):
             left = 0.0
             for _, color, amount in bar.slices:
-                self.fill([left], [-at - height / 2], [amount], [height], color)
+                boxes[color].append((left, -at - height / 2, amount, height))
                 left += amount
             if bar.mark:
-                dashed = pg.mkPen(colors().text, width=1, style=Qt.PenStyle.DashLine)
                 top, bottom = -at + height * 0.62, -at - height * 0.62
-                self.plot([0, bar.mark, bar.mark, 0], [top, top, bottom, bottom], pen=dashed)
+                xs += 0, bar.mark, bar.mark, 0, nan
+                ys += top, top, bottom, bottom, nan
             self.write(f" {bar.says}", ends[at], -at, colors().text)
+        for color, alike in boxes.items():
+            lefts, bottoms, widths, heights = zip(*alike, strict=True)
+            self.fill(lefts, bottoms, widths, heights, color)
+        dashed = pg.mkPen(colors().text, width=1, style=Qt.PenStyle.DashLine)
+        self.plot(xs, ys, pen=dashed, connect="finite")
         room = max(QFontMetrics(font(12)).horizontalAdvance(bar.says) for bar in bars) + 20
         self.ticks("left", ((-at, bar.label) for at, bar in enumerate(bars)))
         self.getAxis("left").setTextPen(colors().text)
