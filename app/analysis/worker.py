@@ -21,7 +21,8 @@ from cachewright.app.core.errors import UserError
 from cachewright.app.core.progress import Cancelled, Listener, listening
 
 _PROGRESS_SECONDS = 0.1
-_LONG_JOB_SECONDS = 0.2
+_TIDY_AFTER_SECONDS = 0.5  # of work
+_IDLE_SECONDS = 0.2
 _NICENESS = 10  # the window comes first when cores are few
 _SPAWN = multiprocessing.get_context("spawn")
 
@@ -43,7 +44,7 @@ def _serve(connection: Connection, cancelled: c_bool, preload: str | None) -> No
         import_module(preload)
         gc.freeze()
         gc.enable()
-    told = 0.0
+    told, worked, tidied = 0.0, 0.0, False
 
     def listen(fraction: float, doing: str) -> None:
         nonlocal told
@@ -58,8 +59,12 @@ def _serve(connection: Connection, cancelled: c_bool, preload: str | None) -> No
             told = started = time.monotonic()
             with collection_paused():  # until the reply has gone
                 connection.send_bytes(_reply_to(request))
-            if time.monotonic() - started > _LONG_JOB_SECONDS:
+            worked += time.monotonic() - started
+            if worked > _TIDY_AFTER_SECONDS and not connection.poll(_IDLE_SECONDS):
                 _return_freed_memory()
+                if not tidied:  # the vocabularies, mostly, which make a collection slow
+                    gc.freeze()
+                worked, tidied = 0.0, True
 
 
 def _reply_to(request: bytes) -> bytes:
@@ -76,6 +81,7 @@ def _reply_to(request: bytes) -> bytes:
 
 def _return_freed_memory() -> None:
     """glibc would keep what loading a vocabulary or a log needed for a moment."""
+    gc.collect()
     if sys.platform == "linux" and (trim := getattr(CDLL(None), "malloc_trim", None)):
         trim(0)
 
