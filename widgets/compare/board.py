@@ -39,7 +39,7 @@ from cachewright.widgets.parts.dialogs import run_dialog
 from cachewright.widgets.parts.switch import Switch
 from cachewright.widgets.session import Session
 
-_SETTLE_MS = 120  # the slow figures wait until a control has come to rest
+_SETTLE_MS = 120  # the best settings wait until a control has come to rest
 
 
 class Board(QWidget):
@@ -150,10 +150,10 @@ class Board(QWidget):
         usual = "Predicted for the whole bill. Click a figure for its arithmetic."
         say_or_hide(self._note, warning or usual, "warning" if warning else "")
         self._follow_selection()
-        run = partial(self._session.jobs.run, on_error=self.optimizer.fail, delay_ms=_SETTLE_MS)
+        run = partial(self._session.jobs.run, on_error=self.optimizer.fail)
         show = partial(self.optimizer.show_result, comparison.row(primary).gain)
         run("optimize", optimize, layout, on_result=show)
-        run("best", best_settings, layout, on_result=self._show_best)
+        run("best", best_settings, layout, on_result=self._show_best, delay_ms=_SETTLE_MS)
 
     def _show_best(self, best: Optimized) -> None:
         self.best = best
