@@ -1,6 +1,5 @@
 """An imported body being taken apart into blocks: what the five APIs' readers share."""
 
-import base64
 import mimetypes
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from cachewright.app.core.request import Api, Json
 from cachewright.app.layout.document import Kind, Role, Settings
 from cachewright.app.wire.arrange import refusal_of_media, takes_files_from
 from cachewright.app.wire.draft import ANTHROPIC_MARKER, default_media_type
+from cachewright.app.wire.shapes import from_base64
 from cachewright.app.wire.spelling import same
 from cachewright.app.wire.tools import translate
 
@@ -136,8 +136,8 @@ class Finder:
             block.media_type = block.media_type or mimetypes.guess_type(block.url)[0]
         else:
             try:
-                block.data = base64.b64decode(data, altchars=b"-_") or None
-            except ValueError, TypeError:
+                block.data = from_base64(string(data) or "") or None
+            except ValueError:
                 return None
         mime = block.media_type or default_media_type(kind)
         sendable = (block.data or block.url) and takes_files_from(self.api, role)

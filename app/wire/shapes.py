@@ -1,5 +1,6 @@
 """Reading a body that someone else wrote: null is absent, and a wrong type names its place."""
 
+from base64 import b64decode
 from typing import Any
 
 import orjson
@@ -68,3 +69,8 @@ def other_fields(owner: Json, known: frozenset[str]) -> str:
         return ""
     rest = {key: value for key, value in owner.items() if key not in known and value is not None}
     return json_text(rest, sort=True) if rest else ""
+
+
+def from_base64(encoded: str) -> bytes:
+    """In either alphabet. Raises ValueError."""
+    return b64decode(encoded.replace("-", "+").replace("_", "/"))

@@ -1,12 +1,11 @@
 """Tokens of the images and documents that a body carries, remembered by their content."""
 
-import base64
-
 from cachewright.app.catalog.model import Model
 from cachewright.app.core.prefix import Content
 from cachewright.app.tokens.counter import Counter
 from cachewright.app.tokens.media import image_size, image_tokens, pdf_tokens
 from cachewright.app.wire.pieces import Media
+from cachewright.app.wire.shapes import from_base64
 
 _REMEMBERED = 1024
 _known: dict[tuple[int, str, str, bool], int | None] = {}
@@ -27,7 +26,7 @@ def media_tokens(
 
 def _measure(content: Content, media: Media, model: Model, counter: Counter) -> int | None:
     try:
-        data = base64.urlsafe_b64decode(media.encoded + "==")  # takes the standard alphabet too
+        data = from_base64(media.encoded + "==")
     except ValueError:
         return None
     if content is Content.IMAGE:
